@@ -1,0 +1,179 @@
+# The two papers, each under a sound protocol and as its authors ran it.
+# A file given with --configfile is laid over this one. docs/configuration.md lists every key.
+
+run: [minimization, interventions, minimization-published, interventions-published, claims]
+
+datasets:
+  # The splits that Bufi et al. released, with the user and item tables of the built-in datasets.
+  ml-1m-bufi:
+    format: ml-1m
+    columns: {user: user_id, item: item_id, rating: rating, timestamp: timestamp}
+    train:
+      path: bufi2025/ml-1m/dm_candidate.tsv
+      url: https://raw.githubusercontent.com/salvatore-bufi/DataMinimizationFairness/26145650cb01d18975ccdd062095d6cc1c5b5c74/data/ml-1m/ml-1m-user_based/dm_candidate.tsv
+      md5: 9eb35f180f0613a713768dfa3cb66272
+    valid:
+      path: bufi2025/ml-1m/dm_val_full.tsv
+      url: https://raw.githubusercontent.com/salvatore-bufi/DataMinimizationFairness/26145650cb01d18975ccdd062095d6cc1c5b5c74/data/ml-1m/ml-1m-user_based/dm_val_full.tsv
+      md5: 7f1933e44463071fd5cdfd768c8913a0
+    test:
+      path: bufi2025/ml-1m/dm_test_full.tsv
+      url: https://raw.githubusercontent.com/salvatore-bufi/DataMinimizationFairness/26145650cb01d18975ccdd062095d6cc1c5b5c74/data/ml-1m/ml-1m-user_based/dm_test_full.tsv
+      md5: 00c3fbcad9bbc61eaa25704c0edd7bb7
+  ambar-bufi:
+    format: ambar
+    columns: {user: user_id, item: track_id, rating: rating}
+    train:
+      path: bufi2025/ambar/dm_candidate.tsv
+      url: https://raw.githubusercontent.com/salvatore-bufi/DataMinimizationFairness/26145650cb01d18975ccdd062095d6cc1c5b5c74/data/ambar/ambar-user_based/dm_candidate.tsv
+      md5: c293264e7a02ec7baf26b8df581538b2
+    valid:
+      path: bufi2025/ambar/dm_val_full.tsv
+      url: https://raw.githubusercontent.com/salvatore-bufi/DataMinimizationFairness/26145650cb01d18975ccdd062095d6cc1c5b5c74/data/ambar/ambar-user_based/dm_val_full.tsv
+      md5: 7af99d5d84a56925a887d11cb79d72d0
+    test:
+      path: bufi2025/ambar/dm_test_full.tsv
+      url: https://raw.githubusercontent.com/salvatore-bufi/DataMinimizationFairness/26145650cb01d18975ccdd062095d6cc1c5b5c74/data/ambar/ambar-user_based/dm_test_full.tsv
+      md5: efd67edb4c0a075b65eeb0245ed8ee67
+
+studies:
+  # Bufi, Paparella, Anelli and Di Noia, "Less Data, More Questions", IIR 2025.
+  minimization:
+    datasets: [ml-1m, ambar]
+    seeds: [1, 2, 3]
+    protocol:
+      min_user_rows: 45
+      sample_users: 2500
+      minimizing_share: 0.3
+      background: none
+      split: [0.7, 0.1, 0.2]
+    overrides:
+      # Counted in distinct pairs, this filter would leave nothing of the paper's population.
+      ambar: {min_item_rows: 45, filter_counts: rows}
+    interventions: &strategies
+      random: &sizes {n: [1, 3, 7, 15, 100]}
+      most_recent: *sizes
+      most_favorite: *sizes
+      least_favorite: *sizes
+      most_rated: *sizes
+      most_characteristic: *sizes
+      highest_variance: *sizes
+    models:
+      userknn: {neighbours: [20, 30, 50], similarity: [cosine, jaccard]}
+      bpr: {lr: &rates [0.01, 0.005, 0.001], l2: *rates}
+      ease: {l2: [500, 1000, 5000]}
+      multivae: {lr: [0.01, 0.001], hidden: [100, 200], latent: [100, 200]}
+      lightgcn: {lr: *rates, l2: *rates}
+      pop: {}
+      random: {}
+
+  minimization-published:
+    sound: minimization
+    datasets: [ml-1m-bufi, ambar-bufi]
+    seeds: [42]
+    protocol:
+      duplicates: keep
+      train_on: all
+      exclude_seen: held
+      catalogue: known
+      min_group_size: 1
+      mad_gain: exponential
+      hypervolume_reference: [1, 1.5, 1]
+    interventions: *strategies
+    models:
+      userknn: {neighbours: [20, 30, 50], similarity: [cosine, shifted_jaccard]}
+      bpr: {lr: *rates, l2: *rates, sampling: users, batch_size: 1024, min_steps: 1}
+      ease: {l2: [500, 1000, 5000]}
+      multivae: {lr: [0.01, 0.001], hidden: [100, 200], latent: [100, 200], min_steps: 1}
+      lightgcn: {lr: *rates, l2: *rates, sampling: users, batch_size: 1024, min_steps: 1}
+    printed:
+      values: bufi2025.csv
+      differences:
+        - where: {intervention: random}
+          reason: the authors' random sample is another one
+        - where: {model: ease}
+          reason: the authors ran a variant on ratings, and this is Steck's model
+
+  # Huang, "Fairness and Bias in Recommendation Systems", TU Delft 2025.
+  interventions:
+    datasets: [ml-1m, lastfm-nl]
+    seeds: [1, 2, 3]
+    overrides: &thresholds
+      ml-1m: {positive_threshold: 3}
+      lastfm-nl: {positive_threshold: 2}
+    interventions:
+      relabel: &strengths {strength: [1, 0.5]}
+      oversample: *strengths
+      undersample: *strengths
+    models:
+      bpr:
+        lr: {low: 0.0001, high: 0.01, log: true}
+        l2: {low: 0.00001, high: 0.01, log: true}
+        batch_size: {low: 1024, high: 4096, log: true}
+        factors: {low: 32, high: 128, log: true}
+        epochs: 100
+        patience: 10
+        trials: 15
+    tune: once
+    rerankers:
+      fair: {share: [0.2, 0.1, 0.3, 0.4, 0.5]}
+      calibration: {weight: [0.5, 0.3, 0.7, 0.9]}
+      quota: {}
+      equity: {weight: [0.1, 0.05, 0.15, 0.2]}
+
+  interventions-published:
+    sound: interventions
+    datasets: [ml-1m, lastfm-nl]
+    # With `order: recbole`, this seed gives the thesis's own ML-1M split.
+    seeds: [42]
+    protocol:
+      order: recbole
+      train_on: all
+      exclude_seen: none
+      pool: 50
+      catalogue: train
+      min_group_size: 1
+      tail_share: 0.2
+      coverage_gap: raw
+      entropy_over: recommended
+    overrides: *thresholds
+    interventions:
+      relabel: {}
+      oversample: {items: uniform}
+      undersample: {}
+    models:
+      bpr: {factors: 64, lr: 0.0005, batch_size: 1024, l2: 0, epochs: 100, patience: 10, min_steps: 1}
+    rerankers:
+      fair: {share: 0.1}
+      # The thesis calls this one Calibration.
+      quota: {}
+      equity: {weight: 0.3, scale: raw, order: id}
+    printed:
+      values: huang2025.csv
+      differences:
+        - where: {dataset: lastfm-nl}
+          reason: the thesis's split of this dataset is not known to be ours
+        - where: {intervention: [oversample, undersample]}
+          reason: the thesis's random draw of rows is another one
+
+claims:
+  - source: Bufi et al. 2025
+    question: strategy
+    text: most_favorite and highest_variance preserve performance best; most_rated and most_characteristic worst.
+    studies: &bufi [minimization-published, minimization]
+  - source: Bufi et al. 2025
+    question: model
+    text: LightGCN is the most robust model overall.
+    studies: *bufi
+  - source: Huang 2025
+    question: accuracy
+    text: Undersampling is best for accuracy.
+    studies: &huang [interventions-published, interventions]
+  - source: Huang 2025
+    question: user_fairness
+    text: Oversampling is best for user fairness.
+    studies: *huang
+  - source: Huang 2025
+    question: item_fairness
+    text: Equity of attention is best for item fairness.
+    studies: *huang

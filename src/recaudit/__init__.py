@@ -1,0 +1,1 @@
+"""Measure what data minimization and fairness interventions do to a recommender."""

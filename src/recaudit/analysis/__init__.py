@@ -1,0 +1,1 @@
+"""From evaluated runs to intervals, budgets, fronts and findings."""

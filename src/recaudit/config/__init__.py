@@ -1,0 +1,1 @@
+"""The typed settings, and how a config file becomes them."""

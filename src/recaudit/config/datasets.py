@@ -1,0 +1,120 @@
+"""How a dataset is described."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
+
+from recaudit.method import Settings
+
+
+class File(Settings):
+    """Wherever a file is named, a plain path will do. With a `url` it is downloaded."""
+
+    path: str = Field(description="Relative to the working directory; with a `url`, to `data_dir`.")
+    url: str | None = Field(None, description="Where to download it from if it is not there.")
+    md5: str | None = Field(None, pattern="^[0-9a-f]{32}$", description="Its checksum; required with a `url`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def from_path(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def pinned(self) -> Self:
+        if self.url and not self.md5:
+            raise ValueError("a file with a `url` needs its `md5`")
+        return self
+
+
+Grouping = Annotated[
+    list[str], BeforeValidator(lambda value: value if isinstance(value, list) else [value]), Field(min_length=1)
+]
+
+
+class Dialect(Settings):
+    delimiter: str | None = Field(
+        None, description="Found by itself if it is a comma, semicolon, tab or bar; `::` for `.dat`."
+    )
+    encoding: Literal["utf-8", "latin-1", "utf-16"] | None = Field(
+        None, description="Default: the dataset's, else UTF-8."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, needed only where `1,234` is ambiguous."
+    )
+    names: list[str] | None = Field(None, description="The columns' names, for a file without a header.")
+
+    def dialect(self, encoding: str | None = None) -> dict[str, Any]:
+        return {"delimiter": self.delimiter, "encoding": self.encoding or encoding or "utf-8", "names": self.names}
+
+
+class Columns(Settings):
+    """The file's names for the four columns. Case and outer spaces do not matter."""
+
+    user: str = Field("user", description="`user_id` in an atomic file.")
+    item: str = Field("item", description="`item_id` in an atomic file.")
+    rating: str | None = Field("rating", description="Ratings or counts. Used if it is there.")
+    timestamp: str | None = Field("timestamp", description="Used if it is there; `null` ignores it.")
+
+
+class Users(Dialect):
+    """A dataset's `users`."""
+
+    path: File | None = Field(None, description="The table of attributes.")
+    id: str | None = Field(None, description="Its id column. Default: the name in the interactions.")
+    group_by: Grouping | None = Field(
+        None, description="An attribute, or a list to intersect. Default: `activity` for users, `popularity` for items."
+    )
+    also_by: list[Grouping] = Field([], description="More groupings to report. They retrain nothing.")
+    bins: dict[str, PositiveInt | list[float]] = Field(
+        {}, description="For a numeric attribute, a number of equal-width bins or a list of edges."
+    )
+
+    @field_validator("bins")
+    @classmethod
+    def rising(cls, bins: dict[str, int | list[float]]) -> dict[str, int | list[float]]:
+        if any(isinstance(edges, list) and (not edges or edges != sorted(set(edges))) for edges in bins.values()):
+            raise ValueError("edges must rise")
+        return bins
+
+
+class Items(Users):
+    """A dataset's `items`."""
+
+    categories: str | None = Field(
+        None,
+        description="For calibration: `lean`, `groups` or an attribute. Default: `lean` with two user groups, else `groups`.",
+    )
+    separator: str = Field("|", min_length=1, description="Between several categories of one item.")
+
+
+class Dataset(Dialect):
+    """An entry under `datasets`."""
+
+    format: Literal["ml-100k", "ml-1m", "ambar", "lastfm-nl", "lastfm-360k"] | None = Field(
+        None, description="Take from this built-in dataset whatever is not given here. `lastfm-360k` is `lastfm-nl`."
+    )
+    path: str | None = Field(None, description="A folder of other files in that format. They are not verified.")
+    interactions: File | None = Field(None, description="One row an interaction, to be split.")
+    train: File | None = Field(None, description="With `test`, a ready split, used row for row.")
+    valid: File | None = Field(
+        None, description="Its validation part. Without one, a tenth of `train` is set aside for tuning."
+    )
+    test: File | None = Field(None, description="Its test part.")
+    feedback: Literal["rating", "count", "implicit"] | None = Field(
+        None, description="Default: `rating` if that column exists."
+    )
+    columns: Columns = Field(Columns(), description="See below.")
+    date_format: str | None = Field(None, description="For dates that are not ISO, such as `%d/%m/%Y %H:%M`.")
+    users: Users = Field(Users(), description="See below.")
+    items: Items = Field(Items(), description="See below.")
+
+    @model_validator(mode="after")
+    def one_source(self) -> Self:
+        if self.train or self.valid or self.test:
+            if self.interactions or not (self.train and self.test):
+                raise ValueError("give either `interactions`, or a ready split with `train` and `test`")
+        elif not (self.interactions or self.format):
+            raise ValueError("give `interactions`, a ready split with `train` and `test`, or a `format`")
+        if self.path and not self.format:
+            raise ValueError("`path` is a folder in a built-in `format`; name a single file with `interactions`")
+        return self

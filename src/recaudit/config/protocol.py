@@ -1,0 +1,80 @@
+"""A study's protocol. Every default is the sound choice."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from recaudit.method import Settings
+
+
+class Protocol(Settings):
+    """Under a study's `protocol`, or for one dataset under its `overrides`."""
+
+    duplicates: Literal["merge", "keep"] = Field("merge", description="`merge` leaves one row a user-item pair.")
+    min_user_rows: int = Field(0, ge=0, description="Drop users with fewer rows.")
+    min_item_rows: int = Field(0, ge=0, description="Drop items with fewer rows. Both filters repeat until they hold.")
+    filter_counts: Literal["pairs", "rows"] = Field("pairs", description="Whether the filters count repeats.")
+    sample_users: int | None = Field(None, ge=1, description="Keep a random sample of this many users.")
+    minimizing_share: float = Field(
+        1, gt=0, le=1, description="The share of users who are split, minimized and evaluated."
+    )
+    background: Literal["full", "none"] = Field("full", description="Whether the other users' rows train the model.")
+    split: tuple[float, float, float] = Field(
+        (0.8, 0.1, 0.1), description="Each user's training, validation and test shares."
+    )
+    order: Literal["random", "time", "recbole"] = Field(
+        "random",
+        description="`time` holds out the latest rows. `recbole` gives the split that RecBole makes from the same file and seed.",
+    )
+    positive_threshold: float | None = Field(
+        None, description="The lowest positive rating or count. Default: every row is positive."
+    )
+    train_on: Literal["positives", "all"] = Field(
+        "positives", description="Whether models also learn from negative rows."
+    )
+    exclude_seen: Literal["history", "held", "none"] = Field(
+        "history",
+        description="What is never recommended: all that the user has seen, only the training rows that were kept, or nothing.",
+    )
+    pool: int = Field(200, ge=1, description="Candidates stored for each user, for the re-rankers.")
+    catalogue: Literal["study", "known", "train"] = Field(
+        "study", description="Exposure is measured over the split's items, the item table's too, or the training rows'."
+    )
+    min_group_size: int = Field(20, ge=1, description="Smaller groups are shown, but left out of gaps.")
+    tail_share: float = Field(0.8, gt=0, lt=1, description="The share of training items that count as tail.")
+    mad_gain: Literal["binary", "exponential"] = Field("binary", description="The gain in the nDCG behind `mad`.")
+    coverage_gap: Literal["equal_size", "raw"] = Field(
+        "equal_size", description="Whether groups' coverage is compared at the smallest group's size."
+    )
+    entropy_over: Literal["catalogue", "recommended"] = Field(
+        "catalogue", description="The items whose number normalizes entropy."
+    )
+    hypervolume_reference: tuple[float, float, float] | None = Field(
+        None, description="A reference point for (−nDCG, raw RSP, MAD). Default: (0, 1, 1), on scaled RSP."
+    )
+
+    @field_validator("split")
+    @classmethod
+    def adds_up(cls, shares: tuple[float, float, float]) -> tuple[float, float, float]:
+        if abs(sum(shares) - 1) > 1e-6 or min(shares) < 0 or not (shares[0] and shares[2]):
+            raise ValueError("the three shares must add up to 1, with training and test above 0")
+        return shares
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        """Only the settings that a step uses, so that no other reruns it."""
+        return self.model_dump(mode="json", include=set(names))
+
+
+SAMPLING = (
+    "min_user_rows",
+    "min_item_rows",
+    "filter_counts",
+    "sample_users",
+    "minimizing_share",
+    "background",
+    "split",
+    "order",
+)
+TRAINING = ("positive_threshold", "train_on", "exclude_seen")
+ITEMS = ("catalogue", "tail_share", "positive_threshold", "min_group_size")
+EVALUATION = ("positive_threshold", "exclude_seen", "min_group_size", "mad_gain", "coverage_gap", "entropy_over")

@@ -1,0 +1,105 @@
+"""The config's top level, and a study."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator
+
+from recaudit.config.datasets import Dataset
+from recaudit.config.protocol import Protocol
+from recaudit.method import Settings
+
+Entry = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
+Methods = Annotated[dict[str, Entry], BeforeValidator(lambda value: {} if value is None else value)]
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Accuracy = Literal["ndcg", "precision", "recall", "hit", "map", "ndcg_held"]
+Fairness = Literal["gini", "coverage", "entropy", "tail", "ndcg_ratio", "ugf_ndcg", "ugf_coverage", "mad"]
+
+
+class Questions(Settings):
+    """A study's `questions`. Changing them reruns only the tables and the report."""
+
+    keep: float = Field(0.9, gt=0, le=1, description="The share of full nDCG that a data budget must keep.")
+    user_loss: float = Field(0.1, ge=0, lt=1, description="A user counts as harmed by losing more nDCG than this.")
+    max_loss: float = Field(0.03, ge=0, le=1, description="The share of nDCG that a recommended run may lose.")
+    limits: dict[Fairness, float] = Field(
+        {},
+        description="Further limits on a recommended run: the worst allowed value of a metric, as in `{ndcg_ratio: 0.8}`.",
+    )
+    fronts: list[tuple[Accuracy, Fairness]] = Field(
+        [("ndcg", "gini"), ("ndcg", "ndcg_ratio")], description="The two axes of each trade-off front."
+    )
+
+
+class Difference(Settings):
+    """Why some printed cells cannot be compared with ours."""
+
+    where: dict[Literal["dataset", "table", "intervention", "n", "model", "reranker", "metric"], Names] = Field(
+        description="The cells, by any of their columns."
+    )
+    reason: str = Field(description="Shown beside each of them.")
+
+
+class Printed(Settings):
+    """A study's `printed`: values from a paper to set beside its own."""
+
+    values: str = Field(description="A CSV file, in the working directory or in `resources/printed`.")
+    differences: list[Difference] = Field([], description="Known differences in the inputs.")
+
+
+class Study(Settings):
+    """An entry under `studies`."""
+
+    extends: str | None = Field(
+        None, description="A built-in study to start from. Each key given here replaces its key."
+    )
+    datasets: Names = Field(min_length=1, description="Yours, or `ml-100k`, `ml-1m`, `ambar`, `lastfm-nl`.")
+    seeds: list[NonNegativeInt] = Field([1], min_length=1, description="Each gives another split and another training.")
+    k: int = Field(10, ge=1, description="The length of a list.")
+    protocol: Protocol = Field(Protocol(), description="See below.")
+    overrides: dict[str, Protocol] = Field({}, description="Protocol settings for one dataset.")
+    interventions: Methods = Field({}, description="A list is a sweep, one run a value. `full` is always run.")
+    models: Methods = Field(
+        min_length=1, description="A list is a tuning grid, and `{low, high, log}` a range to search."
+    )
+    rerankers: Methods = Field({}, description="A list is a sweep. `none` is always run.")
+    combine: bool = Field(False, description="Re-rank after every intervention, not only after `full`.")
+    tune: Literal["each", "once"] = Field("each", description="`once` tunes on `full` and reuses the winner.")
+    questions: Questions = Field(Questions(), description="See below.")
+    sound: str | None = Field(None, description="The study with the sound protocol, linked from this one's report.")
+    printed: Printed | None = Field(None, description="See below.")
+
+    @field_validator("datasets", "seeds")
+    @classmethod
+    def no_repeats(cls, values: list[Any]) -> list[Any]:
+        if len(set(values)) < len(values):
+            raise ValueError("a value is listed twice")
+        return values
+
+    def protocol_for(self, dataset: str) -> Protocol:
+        return self.protocol.model_copy(update=self.overrides.get(dataset, Protocol()).model_dump(exclude_unset=True))
+
+
+class Claim(Settings):
+    """An entry under `claims`: what a paper concludes, to set beside what the runs show."""
+
+    source: str = Field(description="The paper.")
+    text: str = Field(description="Its conclusion.")
+    question: Literal["strategy", "model", "accuracy", "user_fairness", "item_fairness"] = Field(
+        description="Which of the computed verdicts answers it."
+    )
+    studies: Names = Field(min_length=1, description="The studies to ask.")
+
+
+class Config(Settings):
+    """The top level."""
+
+    run: Names = Field(description="What the default target builds. Default: the studies that your file defines.")
+    data_dir: str = Field("resources/data", description="Downloads. Files already there are used, and never changed.")
+    results_dir: str = Field("results", description="Reports, and the cache that they share.")
+    device: str = Field("cpu", pattern=r"^(cpu|cuda)$", description="`cuda` trains the gradient models on a GPU.")
+    threads: int = Field(
+        1, ge=1, description="Threads for each training job. More than one can change the last digits."
+    )
+    datasets: dict[str, Dataset] = Field({}, description="See below.")
+    studies: dict[str, Study] = Field({}, description="See below.")
+    claims: list[Claim] = Field([], description="For the target `claims`.")

@@ -1,0 +1,29 @@
+"""AMBAR music ratings. Gómez, Contreras, Boratto and Salamó, RecSys 2024."""
+
+import pandas as pd
+
+from recaudit.data import plain
+from recaudit.data.tables import Table
+
+
+def rows(files: dict[str, str]) -> tuple[pd.DataFrame, dict[str, int]]:
+    columns = {"user": "user_id", "item": "track_id", "rating": "rating"}
+    ratings = plain.interactions(files["ratings_info.csv"], columns, "rating", {})
+    # One release writes user ids as floats, in this file only.
+    ratings["user"] = ratings["user"].str.removesuffix(".0")
+    placed = ratings["user"].isin(users(files)["continent"].dropna().index)
+    return ratings[placed], {"users without a continent": int((~placed).sum())}
+
+
+def users(files: dict[str, str]) -> pd.DataFrame:
+    columns = {"id": "user_id"} | {name: name for name in ("continent", "country", "gender")}
+    by_user = Table(files["users_info.csv"], ["user_id"]).read(columns).groupby("id")
+    # Eight ids are listed twice. Where their rows disagree, the attribute is not known.
+    return by_user.first().where(by_user.nunique() == 1)
+
+
+def items(files: dict[str, str]) -> pd.DataFrame:
+    """Tracks, with their artist's continent, country and gender."""
+    tracks = plain.attributes(files["tracks_info.csv"], "track_id", ["artist_id", "category_styles"], [], {}, None)
+    artists = plain.attributes(files["artists_info.csv"], "artist_id", ["continent", "country", "gender"], [], {}, None)
+    return tracks.join(artists, on="artist_id").rename(columns={"category_styles": "styles"})

@@ -1,0 +1,62 @@
+"""Bring a pinned file into `data_dir`. A file that is already there is checked, never changed."""
+
+import shutil
+import sys
+import tarfile
+import tempfile
+import zipfile
+from contextlib import redirect_stderr
+from pathlib import Path
+
+import pooch
+import requests
+
+from recaudit.errors import InputError
+from recaudit.job import checksum
+
+
+def check(path: Path, md5: str) -> None:
+    found = checksum(path)
+    if found != md5:
+        raise InputError(
+            f"{path} has md5 {found}, not the published {md5}. It was left as it is: move it away to "
+            "download it afresh, or load it under another dataset name with `format:` and `path:`."
+        )
+
+
+def download(path: Path, url: str, md5: str) -> None:
+    if not path.exists():
+        try:
+            # The progress bar belongs on the terminal, not in the job's log.
+            with redirect_stderr(sys.__stderr__):
+                pooch.retrieve(url, f"md5:{md5}", fname=path.name, path=path.parent, progressbar=True)
+        except requests.RequestException as error:
+            raise InputError(
+                f"Could not download {path.name} from {url} ({type(error).__name__}). Try again, or fetch it "
+                f"yourself and save it as {path}. `make demo` needs no download."
+            ) from None
+        except ValueError:
+            raise InputError(
+                f"{url} sent a file whose md5 is not {md5}, and it was discarded. Try again, or save "
+                f"the right file as {path}."
+            ) from None
+    check(path, md5)
+
+
+def fetch(path: Path, md5: str, url: str | None, archive: dict[str, str] | None = None) -> None:
+    """Make `path` exist with this checksum: from `url`, or from the `archive` that `url` names."""
+    if url and not archive:
+        return download(path, url, md5)
+    if url and archive and not path.exists():
+        packed = Path(archive["path"])
+        download(packed, url, archive["md5"])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            if zipfile.is_zipfile(packed):
+                with zipfile.ZipFile(packed) as zipped:
+                    zipped.extract(archive["member"], scratch)
+            else:
+                with tarfile.open(packed) as tar:
+                    tar.extract(archive["member"], scratch, filter="data")
+            shutil.move(Path(scratch, archive["member"]), path)
+    check(path, md5)

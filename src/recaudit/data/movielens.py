@@ -1,0 +1,41 @@
+"""MovieLens 100K (as RecBole's atomic files) and 1M. Harper and Konstan, ACM TiiS 2015."""
+
+import pandas as pd
+
+from recaudit.data import plain
+from recaudit.data.tables import Table
+
+ROW = ["user", "item", "rating", "timestamp"]
+Files = dict[str, str]
+
+
+def rows_100k(files: Files) -> tuple[pd.DataFrame, dict[str, int]]:
+    columns = dict(zip(ROW, ["user_id", "item_id", "rating", "timestamp"], strict=True))
+    return plain.interactions(files["ml-100k.inter"], columns, "rating", {}), {}
+
+
+def users_100k(files: Files) -> pd.DataFrame:
+    return plain.attributes(files["ml-100k.user"], "user_id", ["gender", "age", "occupation"], ["age"], {}, None)
+
+
+def items_100k(files: Files) -> pd.DataFrame:
+    items = plain.attributes(files["ml-100k.item"], "item_id", ["release_year", "class"], [], {}, None)
+    # Two films have a word where their year should be.
+    year = pd.to_numeric(items["release_year"], errors="coerce")
+    return pd.DataFrame({"year": year, "genres": items["class"].str.replace(" ", "|")})
+
+
+def rows_1m(files: Files) -> tuple[pd.DataFrame, dict[str, int]]:
+    return plain.interactions(files["ratings.dat"], {name: name for name in ROW}, "rating", {"names": ROW}), {}
+
+
+def users_1m(files: Files) -> pd.DataFrame:
+    dialect = {"names": ["id", "gender", "age", "occupation", "zip"]}
+    return plain.attributes(files["users.dat"], "id", ["gender", "age", "occupation"], ["age"], dialect, None)
+
+
+def items_1m(files: Files) -> pd.DataFrame:
+    names = ["id", "title", "genres"]
+    items = Table(files["movies.dat"], ["id"], encoding="latin-1", names=names).read({name: name for name in names})
+    items["year"] = pd.to_numeric(items["title"].str.extract(r"\((\d{4})\)$")[0])
+    return items.set_index("id")

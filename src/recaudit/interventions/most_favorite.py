@@ -1,0 +1,15 @@
+"""The `most_favorite` strategy. Biega, Potash, Daumé, Diaz and Finck, SIGIR 2020."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.interventions.base import Minimizer
+
+
+class MostFavorite(Minimizer):
+    """The highest ratings."""
+
+    needs = frozenset({"rating"})
+
+    def priority(self, rows: pd.DataFrame, population: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+        return rows["rating"].to_numpy()

@@ -1,0 +1,13 @@
+"""The `most_rated` strategy. Biega, Potash, Daumé, Diaz and Finck, SIGIR 2020."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.interventions.base import Minimizer
+
+
+class MostRated(Minimizer):
+    """The items with the most ratings."""
+
+    def priority(self, rows: pd.DataFrame, population: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+        return population["item"].value_counts().reindex(rows["item"], fill_value=0).to_numpy()

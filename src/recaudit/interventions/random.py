@@ -1,0 +1,13 @@
+"""The `random` strategy. Biega, Potash, Daumé, Diaz and Finck, SIGIR 2020."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.interventions.base import Minimizer
+
+
+class Random(Minimizer):
+    """A seeded sample. A smaller n is a subset of a larger one."""
+
+    def priority(self, rows: pd.DataFrame, population: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
+        return rng.random(len(rows))

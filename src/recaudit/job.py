@@ -1,0 +1,117 @@
+"""Run one step: `python -m recaudit.job SCRIPT SPEC LOG`.
+
+A step writes into a scratch folder. Its files are then renamed into place, `step.json` last,
+and only that file tells Snakemake that the step is done.
+"""
+
+import gc
+import hashlib
+import json
+import os
+import resource
+import runpy
+import shutil
+import sys
+import tempfile
+import time
+import traceback
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from recaudit.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MARKER = "step.json"
+
+
+def checksum(path: Path | str) -> str:
+    with open(path, "rb") as stream:
+        return hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+
+
+def read_info(folder: Path) -> dict[str, Any]:
+    """What a finished step recorded about itself."""
+    info: dict[str, Any] = json.loads((folder / MARKER).read_text(encoding="utf-8"))
+    return info
+
+
+@dataclass
+class Job:
+    params: dict[str, Any]
+    inputs: dict[str, Path]
+    files: dict[str, Any]
+    out: Path
+    info: dict[str, Any] = field(default_factory=dict)
+
+    def read(self, step: str, name: str, compact: bool = False) -> "pd.DataFrame":
+        """A table of an upstream step; `compact` gives ids as categories."""
+        import pyarrow.parquet as pq
+
+        path = self.inputs[step] / f"{name}.parquet"
+        table = pq.ParquetFile(path, read_dictionary=["user", "item"] if compact else None).read()
+        frame: pd.DataFrame = table.to_pandas(self_destruct=True)
+        return frame
+
+    def write(self, name: str, frame: "pd.DataFrame") -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        # Without the Arrow schema, categorical ids read back as plain text.
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+        pq.write_table(table, self.out / f"{name}.parquet", store_schema=False, compression="zstd")
+
+
+def verify(checksums: dict[str, str]) -> None:
+    """A result must never be stored under the key of other code or data than made it."""
+    for path, expected in checksums.items():
+        if checksum(path) != expected:
+            raise InputError(f"{path} changed while the workflow was running. Run it again.")
+
+
+def run(script: str, spec: dict[str, Any]) -> None:
+    folder = Path(spec["folder"])
+    folder.mkdir(parents=True, exist_ok=True)
+    # Frequent garbage collection finds nothing during the large imports, and slows every job.
+    gc.set_threshold(200_000)
+    main = runpy.run_path(script)["main"]
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+        inputs = {name: Path(path) for name, path in spec["inputs"].items()}
+        job = Job(spec["params"], inputs, spec["files"], Path(scratch))
+        verify(spec["checksums"])
+        main(job)
+        verify(spec["checksums"])
+        written = list(job.out.iterdir())
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        job.info.update(cpu_seconds=time.process_time(), peak_mb=round(peak))
+        (job.out / MARKER).write_text(json.dumps(job.info), encoding="utf-8")
+        for path in [*written, job.out / MARKER]:
+            if (folder / path.name).is_dir():
+                shutil.rmtree(folder / path.name)
+            path.replace(folder / path.name)
+
+
+def main(script: str, spec: str, log: str) -> int:
+    """Run the step with its output in `log`. The last line of a failed step's log says why."""
+    with open(log, "w", encoding="utf-8", buffering=1) as stream:
+        try:
+            with redirect_stdout(stream), redirect_stderr(stream):
+                run(script, json.loads(spec if spec.startswith("{") else Path(spec).read_text("utf-8")))
+        except InputError as error:
+            message = str(error)
+        except Exception as error:
+            traceback.print_exc(file=stream)
+            message = f"{type(error).__name__}: {error} (traceback in {log})"
+        else:
+            return 0
+        for target in (sys.stderr, stream):
+            print("Error:", " ".join(message.split()), file=target, flush=True)
+    return 1
+
+
+if __name__ == "__main__":
+    # Everything is on disk by now, and unloading torch in the usual way takes half a second.
+    os._exit(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Accuracy, user fairness and provider fairness of one run."""

@@ -1,0 +1,31 @@
+"""Provider fairness, from how often each item of the catalogue is recommended."""
+
+import math
+
+import numpy as np
+
+
+def gini(exposure: np.ndarray) -> float:
+    if not exposure.any():
+        return math.nan
+    size = len(exposure)
+    return float((2 * np.arange(1, size + 1) - size - 1) @ np.sort(exposure) / (size * exposure.sum()))
+
+
+def entropy(exposure: np.ndarray, over: str) -> float:
+    shares = exposure[exposure > 0] / exposure.sum()
+    size = len(exposure) if over == "catalogue" else len(shares)
+    return float(-(shares @ np.log(shares)) / np.log(size)) if size > 1 and len(shares) else math.nan
+
+
+def rsp(rates: np.ndarray) -> float:
+    """Ranking-based statistical parity of the groups' recommended ÷ eligible pairs."""
+    return float(rates.std() / rates.mean()) if len(rates) > 1 and rates.any() else math.nan
+
+
+def expected_coverage(exposure: np.ndarray, users: int, sample: int) -> float:
+    """The mean coverage of the lists of `sample` users drawn from these `users`."""
+    # An item shown to c users is missed with probability C(users - c, sample) ÷ C(users, sample).
+    steps = np.arange(users)
+    missed = np.append(1, np.cumprod(np.maximum(users - sample - steps, 0) / (users - steps)))
+    return float(1 - missed[exposure].mean())

@@ -1,0 +1,1 @@
+"""Recommenders, their tuning, and their rankings."""

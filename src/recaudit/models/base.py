@@ -1,0 +1,53 @@
+"""The interface of a model."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from recaudit.method import Settings
+
+Scorer = Callable[[np.ndarray], np.ndarray]
+"""Takes row numbers of `Training.matrix`, returns those users' scores for every column."""
+
+
+class Diverged(Exception):
+    """Training produced NaN or infinity. In a grid, the setting is recorded and passed over."""
+
+
+@dataclass
+class Training:
+    matrix: csr_array
+    """users × items, 1 for each pair to learn from. Every row and column has at least one."""
+    ratings: csr_array
+    """The same pairs with their rating or count; ones where the data has none."""
+    users: pd.Index
+    items: pd.Index
+    seed: int
+    device: str = "cpu"
+    validate: Callable[[Scorer], float] | None = None
+    """Validation nDCG@10 of a scorer; None without validation rows."""
+    shared: dict[Any, Any] = field(default_factory=dict)
+    """For work that the settings of one tuning grid have in common."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """Recorded with the fit, such as the best epoch."""
+
+
+class Model(Settings):
+    stops_early: ClassVar[bool] = False
+    """Whether even a single setting needs validation rows."""
+    uses_device: ClassVar[bool] = False
+    floor: ClassVar[bool] = False
+    """A floor is not personal. It is shown beside the other models but never recommended."""
+
+    @abstractmethod
+    def fit(self, data: Training) -> Scorer:
+        """Train, and return the function that scores a block of users."""
+
+    def memory(self, users: int, items: int, rows: int) -> int:
+        """Bytes that one fit needs beyond the data itself."""
+        return 0

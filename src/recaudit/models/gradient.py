@@ -1,0 +1,35 @@
+"""Settings that the gradient models share. They import torch only when they train."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from recaudit.models.base import Model
+
+
+class Gradient(Model):
+    stops_early = True
+    uses_device = True
+
+    lr: float = Field(0.001, gt=0, description="Adam's learning rate.")
+    epochs: int = Field(300, ge=1, description="The most epochs.")
+    patience: int = Field(5, ge=1, description="Stop after this many checks without a better validation nDCG@10.")
+    min_steps: int = Field(
+        5, ge=1, description="A check follows the first epoch that ends this many steps after the last."
+    )
+
+
+class Pairwise(Gradient):
+    factors: int = Field(64, ge=1, description="Embedding size.")
+    l2: float = Field(0.001, ge=0, description="Weight of ½ the squared norms of a batch's embeddings ÷ batch size.")
+    batch_size: int | None = Field(
+        None,
+        ge=1,
+        description="Default: 1,024, or a tenth of users + items if that is more, which keeps an epoch linear in the rows.",
+    )
+    sampling: Literal["rows", "users"] = Field(
+        "rows", description="`rows`: each row once an epoch. `users`: a uniform user, then one of their items."
+    )
+
+    def memory(self, users: int, items: int, rows: int) -> int:
+        return 4 * 10 * (users + items) * self.factors + 80 * rows

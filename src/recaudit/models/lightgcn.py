@@ -1,0 +1,18 @@
+"""LightGCN. He, Deng, Wang, Li, Zhang and Wang, SIGIR 2020."""
+
+from pydantic import Field
+
+from recaudit.models.base import Scorer, Training
+from recaudit.models.gradient import Pairwise
+
+
+class LightGCN(Pairwise):
+    """Embeddings averaged over rounds of propagation on the user-item graph."""
+
+    layers: int = Field(2, ge=1, description="Rounds of propagation.")
+
+    def fit(self, data: Training) -> Scorer:
+        from recaudit.models.nets.lightgcn import Net
+        from recaudit.models.nets.loop import train
+
+        return train(lambda: Net(self, self.layers, data), self, data)

@@ -1,0 +1,37 @@
+"""Ready lists from another system, checked against the split."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.errors import InputError
+from recaudit.pairs import distinct, encode
+from recaudit.seeds import hash_order
+
+
+def in_order(lists: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Columns `user`, `item`, `score`, each user's rows together and best first. Rank outranks score."""
+    score = lists["score"] if "score" in lists else -lists["rank"].astype(float)
+    items = distinct(lists["item"])
+    keys = [encode(lists["item"], items[hash_order(seed, items)]), -score.to_numpy()]
+    if "rank" in lists:
+        keys.append(lists["rank"].to_numpy())
+    order = np.lexsort([*keys, encode(lists["user"], distinct(lists["user"]))])
+    return lists[["user", "item"]].assign(score=score).iloc[order]
+
+
+def check(lists: pd.DataFrame, users: pd.Index, items: pd.Index, path: str) -> dict[str, int]:
+    """Count what does not match. An unknown item keeps its place: a user was shown it."""
+    if lists.empty:
+        raise InputError(f"{path} has no rows.")
+    listed = {"user": distinct(lists["user"]), "item": distinct(lists["item"])}
+    for side, known in (("user", users), ("item", items)):
+        if not listed[side].isin(known).any():
+            raise InputError(
+                f"{path}: no {side} id matches the split. The lists have ids such as '{listed[side][0]}', "
+                f"the split such as '{known[0]}'."
+            )
+    return {
+        "users_without_list": len(users.difference(listed["user"])),
+        "unknown_users": len(listed["user"].difference(users)),
+        "unknown_items": len(listed["item"].difference(items)),
+    }

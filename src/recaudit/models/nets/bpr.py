@@ -1,0 +1,12 @@
+"""RecBole's BPR, with the L2 term that it lacks."""
+
+from recaudit.models.base import Training
+from recaudit.models.gradient import Pairwise
+from recaudit.models.nets import shim
+from recaudit.models.nets.pairwise import PairwiseNet
+
+
+class Net(shim.model_class("BPR"), PairwiseNet):  # type: ignore[misc]
+    def __init__(self, settings: Pairwise, data: Training) -> None:
+        super().__init__(shim.config(embedding_size=settings.factors), shim.Dataset(data.matrix))
+        self.join(settings, data)

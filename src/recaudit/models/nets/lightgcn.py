@@ -1,0 +1,30 @@
+"""RecBole's LightGCN, with a faster product by the adjacency matrix."""
+
+import torch
+from scipy.sparse import block_array, diags_array
+
+from recaudit.models.base import Training
+from recaudit.models.gradient import Pairwise
+from recaudit.models.nets import shim
+from recaudit.models.nets.pairwise import PairwiseNet
+from recaudit.models.nets.sparse import Sparse
+
+
+class Net(shim.model_class("LightGCN"), PairwiseNet):  # type: ignore[misc]
+    def __init__(self, settings: Pairwise, layers: int, data: Training) -> None:
+        config = shim.config(embedding_size=settings.factors, n_layers=layers, reg_weight=settings.l2, require_pow=True)
+        super().__init__(config, shim.Dataset(data.matrix))
+        self.join(settings, data)
+        graph = block_array([[None, data.matrix], [data.matrix.T, None]], format="csr")
+        self.scale, norm = 1 / (layers + 1), diags_array(graph.sum(axis=1) ** -0.5)
+        self.adjacency = Sparse.of((norm @ graph @ norm).tocsr().sorted_indices(), data.device)
+
+    def get_norm_adj_mat(self) -> torch.Tensor:
+        # RecBole builds it pair by pair in Python; `adjacency` takes its place.
+        return torch.empty(0)
+
+    def smooth(self, table: torch.Tensor) -> torch.Tensor:
+        total = table
+        for _ in range(self.n_layers):
+            total = (self.adjacency @ total).add_(table)
+        return total

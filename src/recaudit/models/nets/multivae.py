@@ -1,0 +1,99 @@
+"""RecBole's MultiVAE with a sparse input, and hand-derived gradients for its two item-wide layers."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+
+from recaudit.models.base import Scorer, Training
+from recaudit.models.nets import shim
+from recaudit.models.nets.sparse import Sparse
+from recaudit.models.ranking import blocks
+
+
+class Net(shim.model_class("MultiVAE")):  # type: ignore[misc]
+    def __init__(
+        self,
+        data: Training,
+        hidden: int,
+        latent: int,
+        dropout: float,
+        batch_size: int,
+        anneal_cap: float,
+        anneal_steps: int,
+    ) -> None:
+        config = shim.config(
+            mlp_hidden_size=[hidden],
+            # RecBole's figure covers the mean and the variance.
+            latent_dimension=2 * latent,
+            dropout_prob=dropout,
+            anneal_cap=anneal_cap,
+            total_anneal_steps=anneal_steps,
+        )
+        super().__init__(config, shim.Dataset(data.matrix))
+        self.to(data.device)
+        self.device, self.batch_size = data.device, batch_size
+        self.inputs = csr_array(data.matrix * (np.diff(data.matrix.indptr) ** -0.5).astype(np.float32)[:, None])
+        first, last = self.encoder[0], self.decoder[-1]
+        # Stored items × hidden, so that a user's items are rows to add up.
+        self.first = first.weight.detach().T.contiguous()
+        first.weight = torch.nn.Parameter(self.first.T)
+        self.inner = [first.bias, *self.encoder[-1].parameters(), *self.decoder[0].parameters()]
+        self.last, self.bias = last.weight.detach(), last.bias.detach()
+        self.weights = [self.first, self.last, self.bias, *self.inner]
+
+    def build_histroy_items(self, dataset: shim.Dataset) -> None:
+        """RecBole pads every history to the longest; `inputs` takes its place."""
+
+    def batches(self, rng: np.random.Generator) -> Iterator[tuple[csr_array, csr_array]]:
+        """Each batch's rows, and what dropout leaves of them."""
+        order = rng.permutation(self.n_users)
+        for start in range(0, len(order), self.batch_size):
+            rows = self.inputs[order[start : start + self.batch_size]]
+            shown = rows.copy()
+            shown.data *= (rng.random(rows.nnz, np.float32) >= self.drop_out) / np.float32(1 - self.drop_out)
+            shown.eliminate_zeros()
+            yield rows, shown
+
+    def middle(self, summed: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        mean, log_variance = self.encoder[1:](summed + self.encoder[0].bias).chunk(2, dim=1)
+        return self.decoder[:-1](self.reparameterize(mean, log_variance)), mean, log_variance
+
+    def gradients(self, batch: tuple[csr_array, csr_array]) -> tuple[Callable[[], torch.Tensor], list[torch.Tensor]]:
+        rows, shown = batch
+        self.train()
+        self.update += 1
+        anneal = (
+            min(self.anneal_cap, self.update / self.total_anneal_steps) if self.total_anneal_steps else self.anneal_cap
+        )
+        summed = (Sparse.of(shown, self.device) @ self.first).requires_grad_()
+        hidden, mean, log_variance = self.middle(summed)
+        divergence = -0.5 * anneal * (1 + log_variance - mean**2 - log_variance.exp()).sum(dim=1).mean()
+
+        size, counts = rows.shape[0], np.diff(rows.indptr)
+        cells = torch.from_numpy(np.repeat(np.arange(size), counts) * self.n_items + rows.indices).to(self.device)
+        share = torch.from_numpy((counts / size).astype(np.float32)).to(self.device)
+        values, loss = hidden.detach(), divergence.detach().clone()
+        last_slope, bias_slope = torch.zeros_like(self.last), torch.zeros_like(self.bias)
+        hidden_slope = torch.empty_like(values)
+        # In blocks, the users × items logits stay in the processor's cache.
+        for block in blocks(size, 2 * self.n_items):
+            slope = torch.softmax(torch.addmm(self.bias, values[block], self.last.T), dim=1)
+            own = cells[rows.indptr[block.start] : rows.indptr[block.stop]] - block.start * self.n_items
+            loss -= slope.take(own).clamp_(min=1e-37).log_().sum() / size
+            slope.mul_(share[block, None]).put_(own, values.new_full(own.shape, -1 / size), accumulate=True)
+            last_slope.addmm_(slope.T, values[block])
+            bias_slope += slope.sum(dim=0)
+            torch.mm(slope, self.last, out=hidden_slope[block])
+        summed_slope, *inner = torch.autograd.grad((hidden * hidden_slope).sum() + divergence, [summed, *self.inner])
+        return lambda: loss, [Sparse.of(shown.T.tocsr(), self.device) @ summed_slope, last_slope, bias_slope, *inner]
+
+    def scorer(self) -> Scorer:
+        @torch.no_grad()
+        def score(users: np.ndarray) -> np.ndarray:
+            self.eval()
+            hidden = self.middle(Sparse.of(self.inputs[users], self.device) @ self.first)[0]
+            return torch.addmm(self.bias, hidden, self.last.T).cpu().numpy()
+
+        return score

@@ -1,0 +1,15 @@
+"""The popularity floor."""
+
+import numpy as np
+
+from recaudit.models.base import Model, Scorer, Training
+
+
+class Pop(Model):
+    """Ranks items by their number of users."""
+
+    floor = True
+
+    def fit(self, data: Training) -> Scorer:
+        counts = data.matrix.sum(axis=0)
+        return lambda users: np.tile(counts, (len(users), 1))

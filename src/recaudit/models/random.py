@@ -1,0 +1,17 @@
+"""The chance floor."""
+
+import numpy as np
+
+from recaudit.models.base import Model, Scorer, Training
+from recaudit.seeds import generator
+
+
+class Random(Model):
+    """A seeded random order for each user."""
+
+    floor = True
+
+    def fit(self, data: Training) -> Scorer:
+        return lambda users: np.stack(
+            [generator(data.seed, name).random(len(data.items), np.float32) for name in data.users[users]]
+        )

@@ -1,0 +1,63 @@
+"""From rows to what a model trains on. Nothing here sees a test row."""
+
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+from recaudit.errors import InputError
+from recaudit.models.base import Model, Training
+from recaudit.models.ranking import Ranker, Validator
+from recaudit.pairs import distinct, matrix
+from recaudit.protocol.labels import is_positive
+from recaudit.protocol.seen import Seen
+from recaudit.seeds import derive, hash_order
+
+
+def prepare(
+    kept: pd.DataFrame,
+    train: pd.DataFrame,
+    valid: pd.DataFrame,
+    audience: pd.Index,
+    seed: int,
+    name: str,
+    *,
+    positive_threshold: float | None,
+    train_on: str,
+    exclude_seen: str,
+) -> tuple[Training, Ranker]:
+    """`kept` are the training rows after the intervention, `train` those before it."""
+    rows = kept[is_positive(kept, positive_threshold)] if train_on == "positives" else kept
+    if rows.empty:
+        raise InputError(f"No training row is left to learn from (positive_threshold: {positive_threshold}).")
+    users, items = distinct(rows["user"]), distinct(rows["item"])
+    items = items[hash_order(seed, items)]
+    ones = matrix(rows, users, items)
+    ratings = matrix(rows, users, items, "rating") if "rating" in rows else ones
+    data = Training(ones, ratings, users, items, derive(seed, f"train {name}"))
+
+    seen = Seen.of(train, valid, kept, audience, items)
+    relevant = valid[is_positive(valid, positive_threshold)]
+    if len(relevant):
+        judged = distinct(relevant["user"])
+        # An item that the model cannot recommend still counts in the ideal ranking.
+        counts = matrix(relevant, judged, distinct(relevant["item"])).count_nonzero(axis=1)
+        excluded = seen.excluded(exclude_seen, "valid")[audience.get_indexer(judged)]
+        data.validate = Validator(data, judged, excluded, matrix(relevant, judged, items), counts)
+    return data, Ranker(data, audience, seen.excluded("history", "test"))
+
+
+def check_memory(models: list[Model], data: Training) -> None:
+    """Refuse a fit before it starts if it needs more than this machine or container has."""
+    users, items = data.matrix.shape
+    # A search holds its best fit so far beside the current one.
+    needed = max(model.memory(users, items, data.matrix.nnz) for model in models) * min(len(models), 2)
+    available = psutil.virtual_memory().total
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.exists() and (text := limit.read_text().strip()).isdigit():
+        available = min(available, int(text))
+    if needed > available:
+        raise InputError(
+            f"{type(models[0]).__name__} would need {needed / 1e9:,.1f} GB for {users:,} users and {items:,} items, "
+            f"and this machine has {available / 1e9:,.1f} GB. Use `sample_users`, `min_item_rows` or another model."
+        )

@@ -1,0 +1,64 @@
+"""Text ids as integer codes, and sets of user-item pairs as sparse matrices."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+
+def distinct(*columns: pd.Series) -> pd.Index:
+    """The ids that occur in these columns, sorted, so that row order has no effect."""
+    return pd.Index(sorted({name for column in columns for name in column.unique().tolist()}), dtype="str")
+
+
+def encode(ids: pd.Series, index: pd.Index) -> np.ndarray:
+    """Each id's position in `index`, or -1."""
+    codes, names = pd.factorize(ids)
+    return index.get_indexer(names.astype("str")).astype(np.int32)[codes]
+
+
+def decode(codes: np.ndarray, index: pd.Index) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, categories=index)
+
+
+def matrix(rows: pd.DataFrame, users: pd.Index, items: pd.Index, values: str | None = None) -> csr_array:
+    """A users × items matrix of ones, or of a column. Rows outside the indexes are left out.
+
+    A pair that occurs more than once has the value of its last row.
+    """
+    user, item = encode(rows["user"], users), encode(rows["item"], items)
+    inside = np.flatnonzero((user >= 0) & (item >= 0))[::-1]
+    _, first = np.unique(user[inside].astype(np.int64) * len(items) + item[inside], return_index=True)
+    kept = inside[first]
+    data = rows[values].to_numpy(np.float32)[kept] if values else np.ones(len(kept), np.float32)
+    return csr_array((data, (user[kept], item[kept])), shape=(len(users), len(items)))
+
+
+def lookup(pairs: csr_array, user: np.ndarray, item: np.ndarray) -> np.ndarray:
+    """The matrix's value at each pair; 0 where the item is -1, which pads a short list."""
+    user, item = np.broadcast_arrays(user, item)
+    found = np.zeros(item.shape, pairs.dtype)
+    real = item >= 0
+    if real.any():
+        found[real] = pairs[user[real], item[real]]
+    return found
+
+
+def pair_codes(*frames: pd.DataFrame) -> list[np.ndarray]:
+    """For each frame, one integer a row that is equal where user and item are equal."""
+    users = distinct(*(frame["user"] for frame in frames))
+    items = distinct(*(frame["item"] for frame in frames))
+    return [
+        encode(frame["user"], users).astype(np.int64) * len(items) + encode(frame["item"], items) for frame in frames
+    ]
+
+
+def occurs_in(rows: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
+    """Which rows have a pair that `other` has too."""
+    ours, theirs = pair_codes(rows, other)
+    return pd.Series(ours).isin(theirs).to_numpy()
+
+
+def places(groups: np.ndarray) -> np.ndarray:
+    """Each element's position within its run of equal values: 0, 1, 2, 0, 1, ..."""
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))

@@ -1,0 +1,1 @@
+"""From a config to the keyed steps that Snakemake runs."""

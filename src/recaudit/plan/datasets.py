@@ -1,0 +1,208 @@
+"""Plan the steps that read a dataset, and check its files' columns before any job starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from recaudit.config.datasets import File, Users
+from recaudit.config.mistakes import ConfigError
+from recaudit.config.schema import Config
+from recaudit.data.builtin import FORMATS, Part
+from recaudit.data.tables import ATOMIC, Table, extension, plain
+from recaudit.errors import InputError, nearest
+from recaudit.plan.files import Input, inspect
+from recaudit.plan.steps import Step, Steps
+
+DERIVED = {"user": "activity", "item": "popularity"}
+
+
+@contextmanager
+def blaming(*place: str) -> Iterator[None]:
+    try:
+        yield
+    except ConfigError:
+        raise
+    except InputError as error:
+        raise ConfigError(place, str(error)) from None
+
+
+class Source:
+    """One dataset of the config."""
+
+    def __init__(self, name: str, config: Config, steps: Steps) -> None:
+        self.name, self.settings, self.steps = name, config.datasets[name], steps
+        self.data_dir = Path(config.data_dir).expanduser()
+        self.family = (self.settings.format or name).replace("lastfm-360k", "lastfm-nl")
+        self.format = FORMATS[self.family] if self.settings.format else None
+        self.downloads: dict[Path, Step] = {}
+        self.read: dict[str, dict[str, Input]] = {"rows": {}, "user": {}, "item": {}}
+        self.ready = self.settings.train is not None
+        self.rows = self.plan_rows()
+
+    def locate(self, file: File) -> Input:
+        path = Path(file.path).expanduser()
+        found = inspect(self.data_dir / path if file.url else path, self.steps.cache_dir, file.md5, file.url)
+        if file.md5:
+            self.plan_download([found], None)
+        return found
+
+    def locate_builtin(self, part: Part) -> dict[str, Input]:
+        assert self.format
+        folder, md5, url = self.format.folder, self.format.md5, self.format.url
+        if self.settings.path:
+            return {
+                name: inspect(Path(self.settings.path).expanduser() / name, self.steps.cache_dir) for name in part.files
+            }
+        if url is None:
+            spec = find_spec("recbole")
+            assert spec and spec.origin
+            home = Path(spec.origin).parent / "dataset_example" / folder
+            folders = [home]
+        else:
+            home = self.data_dir / folder
+            folders = [home, self.data_dir / self.family, self.data_dir]
+        files = {}
+        for name in md5:
+            path = next((place / name for place in folders if (place / name).is_file()), home / name)
+            files[name] = inspect(
+                path, self.steps.cache_dir, md5[name], url and (url + name if url.endswith("/") else url)
+            )
+        if url and self.format.archive_md5:
+            archive = {"path": str(self.data_dir / url.rpartition("/")[2]), "md5": self.format.archive_md5}
+            self.plan_download(list(files.values()), archive | {"folder": folder})
+        else:
+            for name in part.files:
+                self.plan_download([files[name]], None)
+        return {name: files[name] for name in part.files}
+
+    def plan_download(self, files: list[Input], archive: dict[str, str] | None) -> None:
+        wanted = [{"path": str(file.path), "md5": file.pinned, "url": file.url} for file in files]
+        label = Path(archive["path"]).name if archive else files[0].path.name
+        step = self.steps.add(
+            "download", label, {"files": wanted, "archive": archive}, files={file.path.name: file for file in files}
+        )
+        if not all(file.path.exists() for file in files):
+            # The file was removed after an earlier download, so that step is not done any more.
+            Path(step.marker).unlink(missing_ok=True)
+        self.downloads.update(dict.fromkeys((file.path for file in files), step))
+
+    def waits(self, files: dict[str, Input]) -> list[Step]:
+        return list(dict.fromkeys(self.downloads[file.path] for file in files.values() if file.path in self.downloads))
+
+    def plan_rows(self) -> Step:
+        settings = self.settings
+        named = {key: file for key in ("interactions", "train", "valid", "test") if (file := getattr(settings, key))}
+        if self.format and not named:
+            with blaming("datasets", self.name):
+                files = self.read["rows"] = self.locate_builtin(self.format.rows)
+            self.feedback, self.has = self.format.feedback, set(self.format.rows.columns)
+            reader = self.format.rows.reader
+            return self.steps.add(
+                "read", self.family, {"reader": reader}, files=files, methods=[reader], after=self.waits(files)
+            )
+
+        files, columns = self.read["rows"], {}
+        for key, file in named.items():
+            with blaming("datasets", self.name, key):
+                files[key] = self.locate(file)
+                columns[key] = self.columns_of(files[key].path, pinned=bool(file.url))
+        first = next(iter(columns.values()))
+        for key, found in columns.items():
+            if missing := set(first) - set(found):
+                raise ConfigError(
+                    ("datasets", self.name, key), f"{files[key].path} has no {missing.pop()} column, but `train` has."
+                )
+        self.has = set(first) & {"rating", "timestamp"}
+        self.feedback = settings.feedback or ("rating" if "rating" in first else "implicit")
+        params = {"columns": first, "feedback": self.feedback, "dialect": settings.dialect()}
+        params |= {"decimal": settings.decimal, "date_format": settings.date_format}
+        return self.steps.add(
+            "read", next(iter(files.values())).path.stem, params, files=files, after=self.waits(files)
+        )
+
+    def columns_of(self, path: Path, pinned: bool) -> dict[str, str]:
+        """{Our name: the file's}. A download may not be here yet, so it has just what the config names."""
+        given = self.settings.columns.model_dump(exclude_unset=True)
+        defaults = {"user": "user_id", "item": "item_id"} if extension(path) in ATOMIC else {}
+        columns = self.settings.columns.model_dump() | defaults | given
+        required = {"user", "item", *given}
+        if self.settings.feedback == "implicit":
+            columns["rating"] = None
+        elif self.settings.feedback:
+            columns["rating"] = columns["rating"] or "rating"
+            required.add("rating")
+        columns = {ours: theirs for ours, theirs in columns.items() if theirs}
+        if len({plain(name) for name in columns.values()}) < len(columns):
+            raise InputError(f"one column is named for two purposes: {columns}.")
+        if pinned:
+            return {ours: theirs for ours, theirs in columns.items() if ours in required}
+        table = Table(str(path), [columns["user"], columns["item"]], **self.settings.dialect())
+        for ours in required & set(columns):
+            table.position(columns[ours])
+        return {ours: theirs for ours, theirs in columns.items() if table.has(theirs)}
+
+    def side(self, side: str) -> Users:
+        return self.settings.users if side == "user" else self.settings.items
+
+    def groupings(self, side: str) -> list[list[str]]:
+        """The main grouping first."""
+        default = DERIVED[side]
+        if self.format and not self.side(side).path:
+            default = self.format.user_group if side == "user" else self.format.item_group
+        found = [self.side(side).group_by or [default]]
+        return found + [grouping for grouping in self.side(side).also_by if grouping != found[0]]
+
+    def attributes(self, side: str, names: list[str]) -> dict[str, Any]:
+        """Arguments of a step that reads these attributes: `params`, `files`, `methods` and `after`."""
+        settings, names = self.side(side), sorted(set(names))
+        part = self.format and (self.format.users if side == "user" else self.format.items)
+        bins: dict[str, Any] = dict(settings.bins)
+        table: dict[str, Any] | None = None
+        files: dict[str, Input] = {}
+        with blaming("datasets", self.name, f"{side}s"):
+            if settings.path:
+                files = {"table": self.locate(settings.path)}
+                path, dialect = files["table"].path, settings.dialect(self.settings.encoding)
+                key = settings.id or (
+                    f"{side}_id" if extension(path) in ATOMIC else getattr(self.settings.columns, side)
+                )
+                header = (
+                    Table(str(path), [key], **dialect).header[1]
+                    if path.exists()
+                    else set(map(plain, [*names, *bins])) - {DERIVED[side]}
+                )
+                available = [name for name in [*names, *bins] if plain(name) in header] + [
+                    name for name in header if name
+                ]
+                table = {"key": key, "dialect": dialect, "decimal": settings.decimal or self.settings.decimal}
+                table["numeric"] = [name for name in names if name in bins]
+            elif self.format and part:
+                files, available, table = self.locate_builtin(part), list(part.columns), {"reader": part.reader}
+                bins = (self.format.item_bins if side == "item" else {}) | bins
+            else:
+                available = []
+            for name in [*names, *bins]:
+                if name not in available and name != DERIVED[side]:
+                    hint = nearest(name, [*available, DERIVED[side]]) if table else f"Give the {side} table's `path`."
+                    raise InputError(f"no {side} attribute '{name}'. {hint}")
+        self.read[side] = files
+        if table:
+            table["columns"] = [name for name in names if name in available]
+        return {
+            "params": {"table": table, "bins": {name: bins[name] for name in names if name in bins}},
+            "files": files,
+            "methods": [table["reader"]] if table and "reader" in table else [],
+            "after": self.waits(files),
+        }
+
+    def unverified(self) -> dict[str, str]:
+        """For `rows`, `user` and `item`, a file of it that is not known to be the published one."""
+        published = self.format.md5 if self.format else {}
+        return {
+            kind: file.path.name
+            for kind, files in self.read.items()
+            for file in files.values()
+            if file.md5 != (file.pinned or published.get(file.path.name))
+        }

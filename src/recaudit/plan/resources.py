@@ -1,0 +1,57 @@
+"""What a job asks of the scheduler, from the size of its input."""
+
+from functools import cache
+from pathlib import Path
+
+from recaudit.job import read_info
+from recaudit.plan.steps import Step
+
+BASE_MB = 700
+# Peak bytes for each row that a stage holds, with room above what benchmarks/scale.py measures.
+BYTES_PER_ROW = {"split": 300, "intervene": 250, "train": 250}
+BYTES_PER_CANDIDATE = 150
+
+
+@cache
+def sizes(folder: str) -> dict[str, int]:
+    found: dict[str, int] = read_info(Path(folder))["sizes"]
+    return found
+
+
+def size_of(step: Step) -> dict[str, int]:
+    """Empty until the split exists. Snakemake asks again just before the job starts."""
+    source = step.inputs.get("split") or step.inputs.get("read")
+    try:
+        return sizes(source.folder) if source else {}
+    except FileNotFoundError:
+        return {}
+
+
+def memory_mb(step: Step) -> int:
+    if step.stage in ("read", "lists"):
+        # Compressed files grow on reading; Last.fm is streamed, hence the cap.
+        stored = sum(
+            file.path.stat().st_size * (4 if file.path.suffix in (".gz", ".parquet") else 1)
+            for file in step.files.values()
+            if file.path.exists()
+        )
+        return BASE_MB + (1000 if "reader" in step.params else 12 * stored // 2**20)
+    if step.stage in ("aggregate", "report"):
+        return 2 * BASE_MB + 3 * len(step.params.get("runs", []))
+    size = size_of(step)
+    rows, users, items = size.get("train_rows", 0), size.get("users", 0), size.get("items", 0)
+    needed = rows * BYTES_PER_ROW.get(step.stage, 150)
+    if step.stage in ("train", "rerank", "evaluate"):
+        needed += size.get("minimizing_users", 0) * step.params.get("pool", 200) * BYTES_PER_CANDIDATE
+    if step.models:
+        needed += max(model.memory(users, items, rows) for model in step.models) * min(len(step.models), 2)
+    return BASE_MB + needed // 2**20
+
+
+def minutes(step: Step) -> int:
+    """A generous limit: a job that is cut off loses all its work."""
+    millions = size_of(step).get("train_rows", 0) / 1e6
+    fits = step.params.get("trials") or len(step.models)
+    if step.models and step.models[0].stops_early:
+        return 30 + round(fits * millions * 60)
+    return 15 + round(max(fits, 1) * millions * 3)

@@ -1,0 +1,106 @@
+"""A step is one cached job, named by a label and a hash of everything that made it."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from recaudit.config.load import ROOT
+from recaudit.job import MARKER
+from recaudit.plan import sources
+from recaudit.plan.files import Input
+
+
+def script(stage: str) -> Path:
+    return ROOT / "workflow/scripts" / f"{stage}_step.py"
+
+
+@dataclass(eq=False)
+class Step:
+    stage: str
+    name: str
+    folder: str
+    params: dict[str, Any]
+    inputs: dict[str, "Step"]
+    files: dict[str, Input]
+    code: sources.Code
+    after: list["Step"] = field(default_factory=list)
+    """Downloads to wait for. Their files are in the key already."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Locations, which are no part of the key."""
+    models: list[Any] = field(default_factory=list)
+    """For a training step, the candidates whose needs size the job."""
+
+    @property
+    def marker(self) -> str:
+        return f"{self.folder}/{MARKER}"
+
+    def spec(self) -> str:
+        """All that the job is told."""
+        files = {} if self.stage == "download" else self.files
+        return json.dumps(
+            {
+                "folder": self.folder,
+                "params": self.params,
+                "inputs": {name: step.folder for name, step in self.inputs.items()},
+                "files": {name: str(file.path) for name, file in files.items()} | self.extra,
+                "checksums": self.code.checksums | {str(file.path): file.md5 for file in files.values()},
+            }
+        )
+
+
+class Steps:
+    """Every step of every study. Asking twice for the same work gives the same step."""
+
+    def __init__(self, cache_dir: Path) -> None:
+        self.cache_dir = cache_dir
+        self.by_name: dict[tuple[str, str], Step] = {}
+
+    def add(
+        self,
+        stage: str,
+        label: str,
+        params: dict[str, Any],
+        inputs: dict[str, Step | None] | None = None,
+        files: dict[str, Input] | None = None,
+        methods: Sequence[str] = (),
+        **rest: Any,
+    ) -> Step:
+        upstream = {name: step for name, step in (inputs or {}).items() if step}
+        code = sources.code(script(stage), *methods)
+        contents = {name: [file.md5, file.path.suffixes] for name, file in (files or {}).items()}
+        made_from = [params, {name: step.name for name, step in upstream.items()}, contents, code.digest]
+        key = hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()[:12]
+        name = f"{re.sub(r'[^A-Za-z0-9_.]+', '-', label).strip('-.')[:60] or stage}-{key}"
+        step = Step(stage, name, f"{self.cache_dir}/{stage}/{name}", params, upstream, files or {}, code, **rest)
+        known = self.by_name.setdefault((stage, name), step)
+        if known.after and not all(file.path.exists() for file in known.files.values()):
+            # Two datasets can name the same content. Read the copy that is here, and download nothing.
+            known.files, known.after = step.files, step.after
+        return known
+
+
+def label_of(path: str, settings: dict[str, Any]) -> str:
+    """Such as `most_favorite-n7`. It comes from the method, so that renaming an entry reruns nothing."""
+    module, _, name = path.partition(":")
+    return "-".join(
+        [
+            module.rpartition(".")[2] if module.startswith("recaudit.") else name,
+            *(f"{key}{value}" for key, value in sorted(settings.items())),
+        ]
+    )
+
+
+def upstream_of(steps: Iterable[Step]) -> list[Step]:
+    """The steps and all that they come from, downloads aside."""
+    found = dict.fromkeys(steps)
+    waiting = list(found)
+    while waiting:
+        for step in waiting.pop().inputs.values():
+            if step not in found:
+                found[step] = None
+                waiting.append(step)
+    return list(found)

@@ -1,0 +1,1 @@
+"""Filtering, splitting, groups, and what counts as seen."""

@@ -1,0 +1,48 @@
+"""Item categories, over which a list is calibrated to a user's taste."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from recaudit.pairs import encode
+from recaudit.protocol.groups import counts
+
+SMOOTHING = 0.01
+"""Steck's: the list's mix is blended with this much of the user's, which keeps the divergence finite."""
+
+
+def lean(positives: pd.DataFrame, user_group: pd.Series, items: pd.Index, min_group_size: int) -> pd.Series | None:
+    """The user group that each item leans to; missing where neutral. None unless there are two groups."""
+    sizes = user_group[user_group.index.isin(positives["user"].unique())].value_counts()
+    names = sorted(sizes.index if len(sizes) <= 2 else sizes.index[sizes >= min_group_size])
+    if len(names) != 2:
+        return None
+    group = user_group.to_numpy()[encode(positives["user"], user_group.index)]
+    first, second = (counts(positives["item"][group == name], items) / (group == name).sum() for name in names)
+    share = first / (first + second)
+    return pd.Series(np.nan, index=items, dtype="str").mask(share >= 0.68, names[0]).mask(share <= 0.33, names[1])
+
+
+def long_form(labels: pd.Series, separator: str | None) -> pd.DataFrame:
+    """One row for each item and category. Items without one form a category of their own."""
+    if separator:
+        labels = labels.str.split(separator, regex=False).explode().astype("str").str.strip().str.casefold()
+        labels = labels[(labels != "") & labels.notna()]
+    return pd.DataFrame({"item": labels.index, "category": labels.to_numpy()}, dtype="str").dropna().drop_duplicates()
+
+
+def weights(categories: pd.DataFrame, items: pd.Index) -> csr_array:
+    """items × categories, each row summing to 1: an item with several splits its weight."""
+    item = encode(categories["item"], items)
+    category, names = pd.factorize(categories["category"][item >= 0], sort=True)
+    bare = np.setdiff1d(np.arange(len(items)), item)
+    item = np.concatenate([item[item >= 0], bare])
+    category = np.concatenate([category, np.full(len(bare), len(names))])
+    return csr_array((1 / np.bincount(item)[item], (item, category)), shape=(len(items), len(names) + 1))
+
+
+def mix(pairs: csr_array, item_weights: csr_array) -> np.ndarray:
+    """users × categories: each user's shares over the given items; zeros for a user with none."""
+    totals = (pairs @ item_weights).toarray()
+    shares: np.ndarray = totals / np.maximum(totals.sum(axis=1, keepdims=True), 1e-12)
+    return shares

@@ -1,0 +1,49 @@
+"""Before the split: filter, sample users, merge repeated pairs."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.errors import InputError
+from recaudit.pairs import distinct, pair_codes
+from recaudit.seeds import hash_order
+
+
+def filter_rows(rows: pd.DataFrame, min_user_rows: int, min_item_rows: int, counts: str) -> pd.DataFrame:
+    """Drop small users and items until none is left to drop."""
+    if min_user_rows <= 1 and min_item_rows <= 1:
+        return rows
+    user, item = pd.factorize(rows["user"])[0], pd.factorize(rows["item"])[0]
+    counted = np.ones(len(rows), bool) if counts == "rows" else ~pd.Index(pair_codes(rows)[0]).duplicated()
+    kept = np.ones(len(rows), bool)
+    while True:
+        weight = kept & counted
+        enough = np.bincount(user, weight)[user] >= min_user_rows
+        enough &= np.bincount(item, weight)[item] >= min_item_rows
+        if enough[kept].all():
+            break
+        kept &= enough
+    if not kept.any():
+        raise InputError(
+            f"No row is left with min_user_rows {min_user_rows} and min_item_rows {min_item_rows}, "
+            f"counted in {counts}. Lower them."
+        )
+    return rows[kept]
+
+
+def choose_users(rows: pd.DataFrame, count: int, seed: int) -> pd.Index:
+    users = distinct(rows["user"])
+    return users[np.sort(hash_order(seed, users)[:count])]
+
+
+def merge_repeats(rows: pd.DataFrame, feedback: str) -> pd.DataFrame:
+    """One row a pair: counts are summed; of ratings the latest stays, else the highest."""
+    pair = pd.Series(pair_codes(rows)[0])
+    repeated = pair.duplicated(keep=False).to_numpy()
+    if not repeated.any():
+        return rows
+    rows = rows.reset_index(drop=True)
+    twins = rows[repeated].assign(pair=pair[repeated])
+    twins = twins.sort_values([name for name in ("pair", "timestamp", "rating") if name in twins])
+    if feedback == "count":
+        rows.loc[twins.index, "rating"] = twins.groupby("pair")["rating"].transform("sum")
+    return rows.drop(index=twins.index[twins.duplicated("pair", keep="last")])

@@ -1,0 +1,139 @@
+"""Divide the rows into training, validation and test, or check a division that is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from recaudit.errors import InputError
+from recaudit.pairs import distinct, encode, occurs_in, pair_codes, places
+from recaudit.protocol.prepare import choose_users, filter_rows, merge_repeats
+from recaudit.seeds import derive, generator
+
+
+@dataclass
+class Split:
+    train: pd.DataFrame
+    valid: pd.DataFrame
+    test: pd.DataFrame
+    audience: pd.Index
+    """The minimizing users: they get lists. Any other user in `train` is background."""
+    removed: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def shuffled(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A seeded order that does not depend on the order in the file."""
+    keys = [rows[name].to_numpy() for name in ("rating", "timestamp") if name in rows]
+    pair = pair_codes(rows)[0]
+    canonical = np.argsort(pair) if pd.Index(pair).is_unique else np.lexsort([*keys, pair])
+    return rows.iloc[canonical[generator(seed, "split").permutation(len(rows))]]
+
+
+def shuffled_as_recbole(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The order that RecBole gives the file's rows under this seed."""
+    import torch
+
+    return rows.iloc[torch.randperm(len(rows), generator=torch.Generator().manual_seed(seed)).numpy()]
+
+
+def divide(rows: pd.DataFrame, shares: Sequence[float], order: str) -> list[pd.DataFrame]:
+    """Per user, the last rows are the test part and those before them the validation part."""
+    user = encode(rows["user"], distinct(rows["user"]))
+    sequence = np.lexsort([rows["timestamp"].to_numpy(), user]) if order == "time" else np.argsort(user, kind="stable")
+    size = np.bincount(user)[user]
+    from_end = np.empty(len(rows), np.int64)
+    from_end[sequence] = size[sequence] - 1 - places(user[sequence])
+    # The small addend keeps 0.29 × 100 from rounding down to 28.
+    valid, test = (np.maximum(np.floor(size * share + 1e-9), (size >= 3) & (share > 0)) for share in shares[1:])
+    part = np.select([from_end < test, (from_end < test + valid) & (from_end < size - 1)], [2, 1], 0)
+    return [rows[part == n] for n in range(3)]
+
+
+def make_split(
+    rows: pd.DataFrame,
+    seed: int,
+    feedback: str,
+    *,
+    duplicates: str,
+    min_user_rows: int,
+    min_item_rows: int,
+    filter_counts: str,
+    sample_users: int | None,
+    minimizing_share: float,
+    background: str,
+    split: Sequence[float],
+    order: str,
+) -> Split:
+    if rows.empty:
+        raise InputError("The dataset has no rows.")
+    notes, sizes = [], {"": len(rows)}
+    rows = filter_rows(rows, min_user_rows, min_item_rows, filter_counts)
+    sizes["filter on rows per user and item"] = len(rows)
+    if sample_users is not None:
+        users = choose_users(rows, sample_users, derive(seed, "sample"))
+        if len(users) < sample_users:
+            notes.append(f"There are only {len(users):,} users to sample {sample_users:,} from, so all take part.")
+        rows = rows[rows["user"].isin(users)]
+    sizes["user sampling"] = len(rows)
+    if duplicates == "merge":
+        rows = merge_repeats(rows, feedback)
+    sizes["repeated pairs merged"] = len(rows)
+    count = max(1, round(minimizing_share * rows["user"].nunique()))
+    audience = choose_users(rows, count, derive(seed, "consent"))
+    rows = shuffled_as_recbole(rows, seed) if order == "recbole" else shuffled(rows, seed)
+    minimizing = encode(rows["user"], audience) >= 0
+    train, valid, test = divide(rows[minimizing], split, order)
+    if background == "full":
+        train = pd.concat([train, rows[~minimizing]])
+    sizes["users outside the minimizing group"] = len(train) + len(valid) + len(test)
+    if test.empty:
+        raise InputError("No user has a row left for the test: a user needs three rows to be split.")
+    removed = dict(zip(list(sizes)[1:], (-np.diff(list(sizes.values()))).tolist(), strict=True))
+    return Split(train, valid, test, audience, removed, notes)
+
+
+def ready_split(parts: dict[str, pd.DataFrame], seed: int, feedback: str, duplicates: str, carve: float) -> Split:
+    """The given parts, row for row. Without a validation part, `carve` of training becomes one."""
+    for name in ("train", "test"):
+        if parts[name].empty:
+            raise InputError(f"The `{name}` file has no rows.")
+    before = sum(map(len, parts.values()))
+    if duplicates == "merge":
+        parts = {name: merge_repeats(rows, feedback) for name, rows in parts.items()}
+        for later, earlier in (("test", "train"), ("valid", "train"), ("test", "valid")):
+            if {later, earlier} <= set(parts) and (shared := occurs_in(parts[later], parts[earlier])).any():
+                user, item = parts[later].loc[shared, ["user", "item"]].iloc[0]
+                raise InputError(
+                    f"{shared.sum():,} rows of `{later}` are also in `{earlier}`, such as user '{user}' with item "
+                    f"'{item}'. Remove the overlap, or set `duplicates: keep` under `protocol` to measure with it."
+                )
+    train, valid, notes = parts["train"], parts.get("valid", parts["train"].iloc[:0]), []
+    if "valid" not in parts and carve:
+        train, valid, _ = divide(shuffled(train, seed), (1 - carve, carve, 0), "random")
+        train = train.sort_index()
+        notes.append(
+            f"The split has no validation part, so {len(valid):,} training rows were set aside for the models "
+            "that tune or stop early. The other models train on every training row."
+        )
+    removed = {"repeated pairs merged": before - sum(map(len, parts.values()))}
+    return Split(train, valid, parts["test"], distinct(train["user"], valid["user"]), removed, notes)
+
+
+def describe(split: Split) -> dict[str, int]:
+    """Sizes, and the repeats and overlaps that would flatter a model."""
+    train, valid, test = (pd.Series(codes) for codes in pair_codes(split.train, split.valid, split.test))
+    return {
+        "users": split.train["user"].nunique(),
+        "items": split.train["item"].nunique(),
+        "minimizing_users": len(split.audience),
+        "minimizing_rows": int((encode(split.train["user"], split.audience) >= 0).sum()),
+        "train_rows": len(train),
+        "valid_rows": len(valid),
+        "test_rows": len(test),
+        "repeated_rows": int(pd.concat([train, valid, test]).duplicated().sum()),
+        "valid_in_train": int(valid.isin(train).sum()),
+        "test_in_train": int(test.isin(train).sum()),
+        "test_only_users": len(distinct(split.test["user"]).difference(split.audience)),
+    }

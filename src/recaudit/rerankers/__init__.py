@@ -1,0 +1,1 @@
+"""Candidate pools in, top-k lists out."""

@@ -1,0 +1,81 @@
+"""FA*IR. Zehlike, Bonchi, Castillo, Hajian, Megahed and Baeza-Yates, CIKM 2017."""
+
+import numpy as np
+from pydantic import Field
+
+from recaudit.errors import InputError, nearest
+from recaudit.protocol.pool import Pool
+from recaudit.rerankers.base import Context, Reranker
+
+
+class Fair(Reranker):
+    """Gives every prefix of a list a minimum of protected items; otherwise the best item comes next."""
+
+    share: float = Field(0.2, ge=0, le=1, description="The share of protected items to aim for.")
+    significance: float | None = Field(
+        None, gt=0, lt=1, description="If set, Zehlike's adjusted binomial minimum replaces ⌊share × length⌋."
+    )
+    protected: str = Field("tail", description="`tail`, or the name of an item group.")
+
+    def minimum(self, k: int) -> np.ndarray:
+        """The fewest protected items for each prefix length 1..k."""
+        if self.significance is None:
+            return np.floor(self.share * np.arange(1, k + 1) + 1e-9).astype(int)
+        cdf, mass = np.empty((k, k + 1)), np.eye(1, k + 1)[0]
+        for length in range(k):
+            mass = extend(mass, self.share)
+            cdf[length] = np.cumsum(mass)
+        # The quantiles change only where the level passes one of these values. Take the
+        # strictest table that a fair random ranking fails no more often than allowed.
+        for level in np.unique(np.append(cdf[cdf < self.significance], self.significance))[::-1]:
+            table: np.ndarray = (cdf < level).sum(axis=1)
+            if failure(table, self.share) <= self.significance:
+                break
+        return table
+
+    def choose(self, pool: Pool, k: int, context: Context) -> np.ndarray:
+        real = pool.item >= 0
+        protected = self.is_protected(context)[pool.item] & real
+        (own, own_count), (other, other_count) = (queue(kind) for kind in (protected, real & ~protected))
+        users, end = np.arange(len(real)), real.shape[1]
+        chosen = np.full((len(real), k), -1)
+        taken, unmet = np.zeros(len(real), int), np.zeros(len(real), bool)
+        minimum = self.minimum(k)
+        for place, needed in enumerate(minimum):
+            next_own = np.where(taken < own_count, own[users, taken], end)
+            next_other = np.where(place - taken < other_count, other[users, place - taken], end)
+            use_own = (next_own < end) & ((taken < needed) | (next_own < next_other))
+            pick = np.where(use_own, next_own, next_other)
+            chosen[:, place] = np.where(pick < end, pick, -1)
+            taken += use_own
+            unmet |= taken < needed
+        context.notes.update(quota_unmet=float(unmet.mean()), inert=float(not minimum.any()))
+        return chosen
+
+    def is_protected(self, context: Context) -> np.ndarray:
+        labels = context.item_group.str.casefold()
+        if self.protected.casefold() in set(labels):
+            return (labels == self.protected.casefold()).to_numpy()
+        if self.protected != "tail":
+            hint = nearest(self.protected, ["tail", *context.item_group.dropna().unique()])
+            raise InputError(f"fair: there is no item group '{self.protected}' to protect. {hint}")
+        return context.tail
+
+
+def queue(member: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's member places in order, and how many there are."""
+    return np.argsort(~member, axis=1, kind="stable"), member.sum(axis=1)
+
+
+def extend(mass: np.ndarray, share: float) -> np.ndarray:
+    """The distribution of the protected count after one more item."""
+    return np.convolve(mass, [1 - share, share])[:-1]
+
+
+def failure(minimum: np.ndarray, share: float) -> float:
+    """The chance that a ranking with independent protected items falls short at some prefix."""
+    mass = np.eye(1, len(minimum) + 1)[0]
+    for needed in minimum:
+        mass = extend(mass, share)
+        mass[:needed] = 0
+    return float(1 - mass.sum())

@@ -1,0 +1,82 @@
+"""From numbers to what people read."""
+
+
+rule report:
+    """Render a study's tables, figures and page."""
+    input:
+        needs("report"),
+    output:
+        marker("report"),
+    log:
+        logfile("report"),
+    conda:
+        "../../envs/recaudit.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory("report"),
+        runtime=minutes("report"),
+    params:
+        command=command("report"),
+    shell:
+        "{params.command} {log:q}"
+
+
+rule compare:
+    """Set the papers' claims beside the studies' verdicts."""
+    input:
+        needs("compare"),
+    output:
+        marker("compare"),
+    log:
+        logfile("compare"),
+    conda:
+        "../../envs/recaudit.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory("compare"),
+        runtime=minutes("compare"),
+    params:
+        command=command("compare"),
+    shell:
+        "{params.command} {log:q}"
+
+
+for target in plan.reports:
+
+    rule:
+        """Copy the finished report from the cache into the results folder."""
+        name:
+            target
+        input:
+            everything_behind(target),
+        output:
+            stamp(plan, target),
+            f"{plan.results_dir}/{target}/report.html",
+        log:
+            f"{plan.results_dir}/logs/publish/{plan.reports[target].name}.log",
+        localrule: True
+        conda:
+            "../../envs/recaudit.yaml"
+        params:
+            command=publication(target),
+        shell:
+            "{params.command} 2> {log:q}"
+
+
+rule clean:
+    """Remove cached steps that neither this config nor a report in the results folder needs."""
+    localrule: True
+    run:
+        print(upkeep.clean(plan))
+
+
+onstart:
+    upkeep.begin(plan)
+
+
+onsuccess:
+    print(upkeep.headlines(plan), file=sys.stderr)
+
+
+onerror:
+    print(upkeep.failures(plan), file=sys.stderr)
