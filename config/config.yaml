@@ -91,6 +91,8 @@ studies:
       differences:
         - where: {intervention: random}
           reason: the authors' random sample is another one
+        - where: {table: Table 2}
+          reason: it averages over strategies, and the authors' random sample is another one
         - where: {model: ease}
           reason: the authors ran a variant on ratings, and this is Steck's model
 

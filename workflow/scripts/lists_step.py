@@ -1,7 +1,7 @@
 from recaudit.data import plain
 from recaudit.job import Job
 from recaudit.models.lists import check, in_order
-from recaudit.pairs import distinct
+from recaudit.pairs import distinct, occurs_in
 
 
 def main(job: Job) -> None:
@@ -9,4 +9,6 @@ def main(job: Job) -> None:
     parts = [job.read("split", part, compact=True) for part in ("train", "valid", "test")]
     users, items = (distinct(*(rows[side] for rows in parts)) for side in ("user", "item"))
     job.info.update(check(lists, users, items, job.files["lists"]), settings={}, trials=[])
-    job.write("ranking", in_order(lists[lists["user"].isin(users)], job.params["seed"]))
+    ranking = in_order(lists[lists["user"].isin(users)], job.params["seed"])
+    job.info["seen_in_top_ten"] = int(occurs_in(ranking.groupby("user").head(10), parts[0]).sum())
+    job.write("ranking", ranking)

@@ -57,7 +57,8 @@ def validate(kind: type[T], values: Any, place: Place = ()) -> T:
         # A misspelt key also shows as a missing one; the spelling is the cause.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
     inner = tuple(part for part in error["loc"] if not re.search(r"\[|^(str|int|float)$", str(part)))
-    problem = error["msg"].removeprefix("Value error, ").rstrip(".") + "."
+    problem = error["msg"].removeprefix("Value error, ")
+    problem += "" if problem.endswith((".", "?")) else "."
     if error["type"] == "extra_forbidden":
         problem = f"unknown key. {nearest(str(inner[-1]), owner(kind, inner).model_fields)}"
     elif error["type"] == "missing":

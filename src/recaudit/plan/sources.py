@@ -24,6 +24,7 @@ LIBRARIES = {
     "matplotlib",
     "seaborn",
 }
+INSTALLED = {"site-packages", "dist-packages"}
 
 
 @dataclass(frozen=True)
@@ -92,9 +93,8 @@ def code(script: Path, *methods: str) -> Code:
         package = module.split(".")[0]
         if package in LIBRARIES:
             found[package] = library_version(package)
-        elif module not in found and (path := locate(module)):
-            if package in own or not {"site-packages", "dist-packages"} & set(path.parts):
-                found[module], imports = read(module, path)
-                checksums[str(path)] = found[module]
-                waiting += imports
+        elif module not in found and (path := locate(module)) and (package in own or not INSTALLED & set(path.parts)):
+            found[module], imports = read(module, path)
+            checksums[str(path)] = found[module]
+            waiting += imports
     return Code(hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest(), checksums)

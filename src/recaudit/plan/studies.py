@@ -64,7 +64,7 @@ class Plan:
                 ("studies", name, "interventions"), f"nothing is left to run: {'; '.join(parts[0].left_out.values())}."
             )
         runs = [run for part in parts for run in part.plan()]
-        inputs: dict[str, Step | None] = {}
+        inputs: dict[str, Step | None] = {f"read/{part.source.rows.name}": part.source.rows for part in parts}
         for run in runs:
             inputs |= {f"{step.stage}/{step.name}": step for step in run["steps"].values()}
             run["steps"] = {role: f"{step.stage}/{step.name}" for role, step in run["steps"].items()}

@@ -1,0 +1,130 @@
+"""The results in plain sentences."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.arms import Arm, best_model
+
+NAMES = {
+    **{
+        "ndcg": "nDCG",
+        "ndcg_held": "nDCG (history forgotten)",
+        "map": "MAP",
+        "mad": "MAD",
+        "rsp": "RSP",
+        "gini": "Gini",
+    },
+    **{
+        "ndcg_ratio": "worst-to-best group nDCG",
+        "ugf_ndcg": "nDCG gap",
+        "ugf_coverage": "coverage gap",
+        "tail": "tail share",
+    },
+}
+LEADS = {"real": "a real lead", "within noise": "within noise", "untested": "lead not testable without varying seeds"}
+MEASURES = {"distance": "the paper's distance", "kept": "share of nDCG kept", "ndcg": "nDCG"}
+Tables = dict[str, pd.DataFrame]
+
+
+def named(metric: str) -> str:
+    return NAMES.get(metric, metric)
+
+
+def rows(table: pd.DataFrame, **wanted: Any) -> list[dict[str, Any]]:
+    return [row for row in table.to_dict("records") if all(row[key] == value for key, value in wanted.items())]
+
+
+def span(row: dict[str, Any], name: str, spec: str) -> str:
+    """A value, and its 95% interval if it has one."""
+    value, low, high = (row[f"{name}{end}"] for end in ("", "_low", "_high"))
+    return f"{value:{spec}}" + ("" if np.isnan(low) else f" ({low:{spec}} to {high:{spec}})")
+
+
+def budget_answers(best: Arm, tables: Tables, keep: float) -> Iterator[str]:
+    own = rows(tables["budget"], dataset=best.dataset, model=best.model)
+    for way, scope in dict.fromkeys((row["history"], row["scope"]) for row in own):
+        options = [row for row in own if (row["history"], row["scope"]) == (way, scope)]
+        # Chosen on validation: the smallest budget, then the highest lower end.
+        row = min(
+            options,
+            key=lambda row: (
+                np.inf if pd.isna(row["budget"]) else row["budget"],
+                -np.nan_to_num(row["valid_kept_low"]),
+            ),
+        )
+        goal = f"{keep:.0%} of {best.model}'s nDCG{' in every group' if scope != 'overall' else ''}, with the history {way}"
+        result = f"keeps {span(row, 'kept', '.0%')}" + (f" for {row['group']}" if row["group"] != "all" else "")
+        if np.isnan(row["kept"]):
+            continue
+        if pd.isna(row["budget"]):
+            yield f"No tried n is enough for {goal}. The nearest, {row['strategy']} with n = {row['at_n']}, {result}."
+        else:
+            yield (
+                f"For {goal}, keep {row['budget']} rows a user by {row['strategy']}, deleting {row['rows_deleted']:.0%} of their rows. "
+                f"On test that {result}, nDCG {row['ndcg']:.3f}: {'confirmed' if row['confirmed'] else 'not confirmed'}."
+            )
+
+
+def trade_off_answers(best: Arm, tables: Tables, questions: dict[str, Any]) -> Iterator[str]:
+    for row in rows(tables["recommendations"], dataset=best.dataset, model=best.model):
+        accuracy, fairness = named(row["accuracy"]), named(row["fairness"])
+        limit = f"a {100 * questions['max_loss']:g}% loss of {accuracy}{' and the other limits' if questions['limits'] else ''}"
+        if pd.isna(row["run"]):
+            yield f"No run of {best.model} stays within {limit}."
+        elif row["run"] == "full":
+            yield f"Within {limit}, no run of {best.model} improves {fairness} on validation."
+        else:
+            unsure = row["fairness_change_low"] <= 0 <= row["fairness_change_high"]
+            yield (
+                f"Within {limit}, {best.model}'s best run for {fairness} is {row['run']}. On test, {fairness} moves by "
+                f"{span(row, 'fairness_change', '+.3f')} from {row['fairness_full']:.3f}{', which is within noise,' if unsure else ''} "
+                f"and {accuracy} by {span(row, 'accuracy_change', '+.4f')}{'' if row['holds_on_test'] else ', which breaks the limit'}."
+            )
+
+
+def gap_answer(best: Arm, tables: Tables) -> str:
+    grouping = best.runs[0].labels.columns[0]
+    groups = rows(tables["group_results"], dataset=best.dataset, model=best.model, run="full", grouping=grouping)
+    if len(groups) < 2:
+        return f"Fewer than two groups by {grouping} are large enough to compare."
+    low, high = (pick(groups, key=lambda row: row["ndcg"]) for pick in (min, max))
+    verdict = "more than chance" if low["gap_p_holm"] < 0.05 else "within chance"
+    return (
+        f"By {grouping}, {best.model}'s nDCG runs from {low['ndcg']:.3f} ({low['group']}) to {high['ndcg']:.3f} ({high['group']}): "
+        f"{verdict} (permutation test, adjusted p = {low['gap_p_holm']:.2g})."
+    )
+
+
+def answers(arms: list[Arm], pop: Arm, tables: Tables, questions: dict[str, Any]) -> list[str]:
+    """For one dataset, about its best model."""
+    best = best_model(arms)
+    several = len({arm.model for arm in arms if not arm.floor}) > 1
+    first = (
+        f"With full data, {best.model}{', the best model,' if several else ''} reaches nDCG "
+        f"{span(best.estimate('ndcg').columns('ndcg'), 'ndcg', '.3f')}; pop reaches {pop.mean('ndcg'):.3f}."
+    )
+    return [
+        first,
+        *budget_answers(best, tables, questions["keep"]),
+        gap_answer(best, tables),
+        *trade_off_answers(best, tables, questions),
+    ]
+
+
+def verdicts(arms: list[Arm], tables: Tables) -> dict[str, list[str]]:
+    """For one dataset, the answer to each question on which the papers make a claim."""
+    best, found = best_model(arms), {}
+    for question in ("strategy", "model"):
+        for measure, title in MEASURES.items():
+            if order := rows(tables["standings"], dataset=best.dataset, question=question, measure=measure):
+                listed = ", ".join(f"{row['name']} {row['value']:.3f}" for row in order)
+                found.setdefault(question, []).append(f"By {title}, best first: {listed} ({LEADS[order[0]['lead']]}).")
+    for row in rows(tables["best_methods"], dataset=best.dataset, model=best.model, compared_at="first setting"):
+        found.setdefault(row["goal"], []).append(
+            f"{named(row['metric'])}: {row['best']} {row['value']:.4f}, then {row['second']} {row['second_value']:.4f}; "
+            f"full {row['full']:.4f} ({LEADS[row['lead']]})."
+        )
+    return found

@@ -1,0 +1,120 @@
+"""95% intervals and tests. Values are seeds × users arrays, NaN where a user is not in a seed."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri, stdtr, stdtrit
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    error: float = math.nan
+    """The standard error; NaN where the runs cannot tell."""
+    freedom: float = math.nan
+
+    @property
+    def low(self) -> float:
+        return float(self.value - stdtrit(self.freedom, 0.975) * self.error)
+
+    @property
+    def high(self) -> float:
+        return 2 * self.value - self.low
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against a true value of zero."""
+        if self.error == 0:
+            return float(self.value == 0)
+        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+def over_seeds(values: np.ndarray) -> Estimate:
+    """For a metric of all lists together, such as Gini, for which resampling users is biased."""
+    values = values[~np.isnan(values)]
+    if len(values) < 2 or not np.ptp(values):
+        # Seeds that change nothing, as with a fixed split and model, are no evidence of precision.
+        return Estimate(float(values[0]) if len(values) else math.nan)
+    return Estimate(float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values)), len(values) - 1)
+
+
+def over_users(values: np.ndarray, most_freedom: float = math.inf) -> Estimate:
+    """The mean of the seeds' means. With one seed this is the t interval, or on differences the paired t-test."""
+    values = values[~np.isnan(values).all(axis=1)]
+    present = ~np.isnan(values)
+    seeds, users = len(values), int(present.any(axis=0).sum())
+    if not seeds:
+        return Estimate(math.nan)
+    means = np.nanmean(values, axis=1)
+    if users < 2:
+        return Estimate(float(means.mean()))
+    # A user who is in several seeds is still one draw from the population.
+    influence = np.nansum((values - means[:, None]) / present.sum(axis=1)[:, None], axis=0) / seeds
+    by_users = float(influence @ influence) * users / (users - 1)
+    by_seeds = float(means.var(ddof=1)) / seeds if seeds > 1 else 0.0
+    freedom = max(min(users - 1, most_freedom), 1)
+    if by_seeds:
+        # Satterthwaite's formula, at the seed variance's upper 80% bound: from three seeds the
+        # estimate is often far too low, and the plain formula covers only 92%.
+        bound = by_seeds * (seeds - 1) / chdtri(seeds - 1, 0.8)
+        freedom = (by_users + bound) ** 2 / (by_users**2 / freedom + bound**2 / (seeds - 1))
+    return Estimate(float(means.mean()), math.sqrt(by_users + by_seeds), freedom)
+
+
+def share_of(values: np.ndarray, reference: np.ndarray) -> Estimate:
+    """mean(values) ÷ mean(reference) for the same users, by the delta method."""
+    whole = over_users(reference).value
+    if not whole > 0:
+        return Estimate(math.nan)
+    share = over_users(values).value / whole
+    spread = over_users((values - share * reference) / whole)
+    return Estimate(share, spread.error, spread.freedom)
+
+
+def between_groups(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> Estimate:
+    """The first group's mean minus the second's. The groups are seeds × users masks."""
+    first, second = first & ~np.isnan(values), second & ~np.isnan(values)
+    shared = first.any(axis=1) & second.any(axis=1)
+    if not shared.any():
+        return Estimate(math.nan)
+    values, first, second = values[shared], first[shared], second[shared]
+    # One number a user, whose mean and standard error are those of the difference.
+    terms, both = np.zeros(values.shape), first | second
+    for sign, group in ((1, first), (-1, second)):
+        mean = values.mean(axis=1, where=group, keepdims=True)
+        weight = both.sum(axis=1, keepdims=True) / group.sum(axis=1, keepdims=True)
+        terms += sign * (mean + np.where(group, (values - mean) * weight, 0))
+    smaller = min(first.any(axis=0).sum(), second.any(axis=0).sum())
+    return over_users(np.where(both, terms, np.nan), most_freedom=smaller - 1)
+
+
+def permuted_gaps(totals: np.ndarray, counts: np.ndarray, group: np.ndarray, rounds: int) -> np.ndarray:
+    """For each run, how often shuffled labels give as wide a gap between the best and worst group.
+
+    `totals` is users × runs, summed over each user's `counts` seeds; `group` is each user's code.
+    """
+    rng, codes = np.random.default_rng(0), np.unique(group)
+
+    def gaps(labels: np.ndarray) -> np.ndarray:
+        members = (np.asarray(labels == code, float) for code in codes)
+        found: np.ndarray = np.ptp([member @ totals / (member @ counts)[:, None] for member in members], axis=0)
+        return found
+
+    observed, as_wide = gaps(group[None]) - 1e-12, np.zeros(totals.shape[1])
+    for start in range(0, rounds, 200):
+        as_wide += (gaps(rng.permuted(np.tile(group, (min(200, rounds - start), 1)), axis=1)) >= observed).sum(axis=0)
+    return (as_wide + 1) / (rounds + 1)
+
+
+def holm(p: np.ndarray) -> np.ndarray:
+    """Adjusted p-values. An untested NaN stays so, and does not count towards the family."""
+    from statsmodels.stats.multitest import multipletests
+
+    adjusted, tested = np.full(len(p), np.nan), ~np.isnan(p)
+    if tested.any():
+        adjusted[tested] = multipletests(p[tested], method="holm")[1]
+    return adjusted

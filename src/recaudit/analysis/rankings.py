@@ -1,0 +1,152 @@
+"""The papers' rankings: which run, method or model is best, and whether its lead is real."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.arms import HIGHER, Arm, best_first, by_model, lead
+from recaudit.analysis.fronts import within_limits
+from recaudit.analysis.intervals import over_seeds
+
+GOALS = {
+    "accuracy": ["ndcg"],
+    "user_fairness": ["ugf_ndcg", "ugf_coverage", "ndcg_ratio"],
+    "item_fairness": ["gini", "tail", "coverage"],
+}
+
+
+def lead_of(ordered: list[Arm], metric: str) -> str:
+    return lead(ordered[0].minus(rival, metric) for rival in ordered[1:])
+
+
+def place_table(arms: list[Arm]) -> pd.DataFrame:
+    """First and second place on each metric: among the strategies at one n, and among all other runs."""
+    rows = []
+    for family in by_model(arms):
+        fields: dict[int | None, list[Arm]] = {}
+        for arm in family:
+            fields.setdefault(arm.n if arm.minimized else None, []).append(arm)
+        for field in fields.values():
+            for metric in HIGHER:
+                if len(ordered := best_first(field, metric)) < 2:
+                    continue
+                values, verdict = list(dict.fromkeys(arm.mean(metric) for arm in ordered)), lead_of(ordered, metric)
+                for arm in ordered if len(values) > 1 else []:
+                    if (place := values.index(arm.mean(metric)) + 1) <= 2:
+                        rows.append(
+                            arm.key() | {"metric": metric, "place": place, "lead": verdict if place == 1 else None}
+                        )
+    return pd.DataFrame(rows, columns=[*arms[0].key(), "metric", "place", "lead"]).astype({"place": "Int64"})
+
+
+def best_method_table(arms: list[Arm], questions: dict[str, Any]) -> pd.DataFrame:
+    """Huang's RQ3, two ways: each method at its first listed setting, and at its best within the limits."""
+    rows = []
+    for baseline, *others in by_model(arms):
+        methods: dict[str, list[Arm]] = {}
+        for arm in others:
+            if not arm.minimized and not arm.floor:
+                methods.setdefault(arm.method, []).append(arm)
+        for goal, metrics in GOALS.items() if methods else ():
+            for metric in metrics:
+                views = {"first setting": [sweep[0] for sweep in methods.values()]}
+                if baseline.validated:
+                    allowed = (
+                        [arm for arm in sweep if within_limits(arm, "ndcg", questions, "valid")]
+                        for sweep in methods.values()
+                    )
+                    views["within limits"] = [
+                        arm for sweep in allowed for arm in best_first(sweep, metric, "valid")[:1]
+                    ]
+                for view, field in views.items():
+                    if len(ordered := best_first([baseline, *field], metric)) > 1:
+                        best, second = ordered[:2]
+                        rows.append(
+                            {
+                                "dataset": best.dataset,
+                                "model": best.model,
+                                "goal": goal,
+                                "metric": metric,
+                                "compared_at": view,
+                            }
+                            | {"best": best.label, "value": best.mean(metric), "full": baseline.mean(metric)}
+                            | {"ndcg_change": best.minus(baseline, "ndcg").value, "second": second.label}
+                            | {"second_value": second.mean(metric), "lead": lead_of(ordered, metric)}
+                        )
+    return pd.DataFrame(rows)
+
+
+def robustness_table(arms: list[Arm]) -> pd.DataFrame:
+    """Bufi's Table 2. The floors are left out: a model with nothing to lose is not robust."""
+    rows = []
+    minimized = [arm for arm in arms if arm.minimized and not arm.floor]
+    for dataset in dict.fromkeys(arm.dataset for arm in minimized):
+        own = [arm for arm in minimized if arm.dataset == dataset]
+        for n in [*sorted({arm.n or 0 for arm in own}), None]:
+            fields = {family[0].model: family for family in by_model(arm for arm in own if n in (None, arm.n))}
+            by_seed = {
+                model: np.mean([arm.seeds("distance") for arm in field], axis=0) for model, field in fields.items()
+            }
+            order = [
+                model
+                for model, field in fields.items()
+                if all(arm.ranked for arm in field) and not np.isnan(by_seed[model]).any()
+            ]
+            order.sort(key=lambda model: by_seed[model].mean())
+            places = {model: place for place, model in enumerate(order[:2], start=1) if len(order) > 1}
+            verdict = lead(over_seeds(by_seed[order[0]] - by_seed[rival]) for rival in order[1:])
+            for model, field in fields.items():
+                distance = pd.Series([arm.mean("distance") for arm in field])
+                rows.append(
+                    {
+                        "dataset": dataset,
+                        "model": model,
+                        "n": str(n or "all"),
+                        "mean_distance": distance.mean(),
+                        "sd_distance": distance.std(),
+                    }
+                    | {"mean_distance_relative": np.mean([arm.mean("distance_relative") for arm in field])}
+                    | {"tied_runs": sum(not arm.ranked for arm in field), "place": places.get(model)}
+                    | {"lead": verdict if places.get(model) == 1 else None}
+                )
+    return pd.DataFrame(rows).astype({"place": "Int64"}) if rows else pd.DataFrame()
+
+
+def standing_table(arms: list[Arm]) -> pd.DataFrame:
+    """Strategies over all models and n, and models over all strategies and n.
+
+    A cell in which ties decided one contender's lists is left out for all of them.
+    """
+    rows = []
+    minimized = [arm for arm in arms if arm.minimized and not arm.floor]
+    for dataset in dict.fromkeys(arm.dataset for arm in minimized):
+        own = [arm for arm in minimized if arm.dataset == dataset and arm.baseline.mean("ndcg") > 0]
+        for question, other in (("strategy", "model"), ("model", "strategy")):
+            cells: dict[str, dict[Any, Arm]] = {}
+            for arm in own:
+                cells.setdefault(getattr(arm, question), {})[getattr(arm, other), arm.n] = arm
+            common = [
+                cell
+                for cell in next(iter(cells.values()), {})
+                if all(cell in found and found[cell].ranked for found in cells.values())
+            ]
+            for measure in ("distance", "kept", "ndcg") if common and len(cells) > 1 else ():
+                by_seed = {
+                    name: np.mean([measured(found[cell], measure) for cell in common], axis=0)
+                    for name, found in cells.items()
+                }
+                if np.isnan(list(by_seed.values())).any():
+                    continue
+                order = sorted(by_seed, key=lambda name: by_seed[name].mean(), reverse=measure != "distance")
+                verdict = lead(over_seeds(by_seed[order[0]] - by_seed[rival]) for rival in order[1:])
+                rows += [
+                    {"dataset": dataset, "question": question, "measure": measure, "place": place, "name": name}
+                    | {"value": by_seed[name].mean(), "cells": len(common), "lead": verdict if place == 1 else None}
+                    for place, name in enumerate(order, start=1)
+                ]
+    return pd.DataFrame(rows)
+
+
+def measured(arm: Arm, measure: str) -> np.ndarray:
+    return arm.seeds("ndcg") / arm.baseline.mean("ndcg") if measure == "kept" else arm.seeds(measure)

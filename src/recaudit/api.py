@@ -1,0 +1,162 @@
+"""recaudit on data frames: minimize rows, re-rank lists, evaluate lists.
+
+Rows have columns `user`, `item` and optionally `rating` and `timestamp`. Lists have `user`, `item`,
+and `rank` or `score` or both. Ids come back in the type in which they were given.
+"""
+
+from typing import Any
+
+import pandas as pd
+
+from recaudit import registry
+from recaudit.config import protocol as keys
+from recaudit.config.methods import sweep
+from recaudit.config.mistakes import validate
+from recaudit.config.protocol import Protocol
+from recaudit.errors import InputError
+from recaudit.interventions.base import Context, Intervention
+from recaudit.metrics.evaluate import Evaluation, Evaluator
+from recaudit.models.lists import check, in_order
+from recaudit.pairs import distinct
+from recaudit.protocol.groups import activity, group_table, match
+from recaudit.protocol.items import Items, describe_items
+from recaudit.protocol.pool import Ranking
+from recaudit.protocol.seen import Seen
+from recaudit.protocol.split import ready_split, shuffled
+from recaudit.rerankers.base import Reranker
+from recaudit.rerankers.context import make_context
+from recaudit.seeds import generator
+
+__all__ = ["evaluate", "minimize", "rerank"]
+
+
+def minimize(rows: pd.DataFrame, strategy: str, n: int, seed: int = 1) -> pd.DataFrame:
+    """The rows that a strategy keeps, at most `n` a user, in their own order and with their own index."""
+    method = named(strategy, {"n": n}, registry.INTERVENTIONS, Intervention)
+    text = shuffled(as_text(rows, "rows", *method.needs).reset_index(drop=True), seed)
+    kept = method.apply(text, Context(distinct(text["user"]), generator(seed, f"intervene {type(method).__name__}")))
+    return rows.iloc[kept.index.sort_values()]
+
+
+def rerank(
+    lists: pd.DataFrame,
+    train: pd.DataFrame,
+    method: str,
+    *,
+    k: int = 10,
+    user_groups: pd.Series | None = None,
+    item_groups: pd.Series | None = None,
+    protocol: dict[str, Any] | None = None,
+    seed: int = 1,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The top `k` of each user's candidates under a re-ranker. Items in `train` are left out first."""
+    reranker, rules = named(method, settings, registry.RERANKERS, Reranker), validate(Protocol, protocol or {})
+    ranked, rows = ordered(lists, seed), as_text(train, "train")
+    users, items = distinct(ranked["user"]), distinct(ranked["item"], rows["item"])
+    check(ranked, distinct(rows["user"]), distinct(rows["item"]), "lists")
+    labels, described = grouped(rows, users, items, user_groups, item_groups, rules, seed)
+    seen = Seen.of(rows, rows.iloc[:0], rows, users, items)
+    pool = Ranking(ranked, users, items).pool(
+        max(k, reranker.pool or rules.pool), seen.excluded(rules.exclude_seen, "test")
+    )
+    result = reranker.apply(
+        pool, k, make_context(labels.iloc[:, 0].reindex(users), described, items, seen.held, seed)
+    ).frame()
+    return pd.DataFrame(result).assign(**{side: own_ids(result[side], lists[side]) for side in ("user", "item")})
+
+
+def evaluate(
+    lists: pd.DataFrame,
+    train: pd.DataFrame,
+    test: pd.DataFrame,
+    valid: pd.DataFrame | None = None,
+    *,
+    k: int = 10,
+    user_groups: pd.Series | None = None,
+    item_groups: pd.Series | None = None,
+    protocol: dict[str, Any] | None = None,
+    seed: int = 1,
+) -> Evaluation:
+    """Every metric, as `.metrics`, `.users` and `.groups`. `train` is the history before any minimization."""
+    rules, ranked = validate(Protocol, protocol or {}), ordered(lists, seed)
+    rated = ["rating"] if rules.positive_threshold is not None or rules.mad_gain == "exponential" else []
+    given = {"train": train, "valid": train.iloc[:0] if valid is None else valid, "test": test}
+    parts = {name: as_text(rows, name, *rated) for name, rows in given.items()}
+    split = ready_split(parts, seed, "rating", rules.duplicates, carve=0)
+    users, in_split = (distinct(*(rows[side] for rows in parts.values())) for side in ("user", "item"))
+    check(ranked, users, in_split, "lists")
+    labels, described = grouped(split.train, users, in_split, user_groups, item_groups, rules, seed)
+    items = described.facts.index.union(distinct(ranked["item"]))
+    seen, ranking = Seen.of(split.train, split.valid, split.train, users, items), Ranking(ranked, users, items)
+    evaluator = Evaluator(seen, labels, described, **rules.pick(*keys.EVALUATION))
+    result = evaluator(
+        ranking.pool(k, seen.excluded(rules.exclude_seen, "test")), ranking.pool(k, seen.held), split.test, "test"
+    )
+    if result is None:
+        raise InputError("No user has a positive test row.")
+    result.users.index = pd.Index(own_ids(result.users.index.to_series(), test["user"]), name="user")
+    return result
+
+
+def named(name: str, settings: dict[str, Any], builtin: dict[str, str], base: type) -> Any:
+    """A built-in method by name, or your own as `module:Class`."""
+    entry = {key: [value] for key, value in settings.items()} | ({"class": name} if ":" in name else {})
+    return sweep({name: entry}, builtin, base, "", ())[0].method
+
+
+def as_text(frame: pd.DataFrame, name: str, *columns: str) -> pd.DataFrame:
+    for column in ("user", "item", *columns):
+        if column not in frame or frame[column].isna().any():
+            raise InputError(f"`{name}` needs a column '{column}' with a value in every row.")
+    frame = frame.astype({"user": "str", "item": "str"})
+    if "timestamp" in frame and pd.api.types.is_datetime64_any_dtype(frame["timestamp"]):
+        frame["timestamp"] = frame["timestamp"].astype("int64")
+    return frame
+
+
+def own_ids(text: pd.Series, originals: pd.Series) -> pd.Series:
+    unique = originals.drop_duplicates()
+    return text.astype("str").map(unique.set_axis(unique.astype("str"))).astype(originals.dtype)
+
+
+def ordered(lists: pd.DataFrame, seed: int) -> pd.DataFrame:
+    text = as_text(lists, "lists", *([name for name in ("rank", "score") if name in lists] or ["score"]))
+    if text.duplicated(["user", "item"]).any():
+        raise InputError("`lists` holds an item twice for one user.")
+    return in_order(text, seed)
+
+
+def grouped(
+    train: pd.DataFrame,
+    users: pd.Index,
+    items: pd.Index,
+    by_user: pd.Series | None,
+    by_item: pd.Series | None,
+    rules: Protocol,
+    seed: int,
+) -> tuple[pd.DataFrame, Items]:
+    def table(labels: pd.Series | None, ids: pd.Index, side: str) -> pd.DataFrame | None:
+        if labels is None:
+            return None
+        frame = labels.set_axis(labels.index.astype("str")).to_frame("group")
+        match(frame, ids, side)
+        return frame
+
+    trained = distinct(train["user"])
+    everyone = users.union(trained)
+    labels = group_table(
+        activity(train, everyone, trained),
+        table(by_user, users, "user"),
+        [["activity" if by_user is None else "group"]],
+        {},
+    )
+    settings = {
+        "groupings": [["popularity" if by_item is None else "group"]],
+        "bins": {},
+        "categories": None,
+        "separator": "|",
+    }
+    return labels, describe_items(
+        train, items, table(by_item, items, "item"), labels.iloc[:, 0], seed, **settings, **rules.pick(*keys.ITEMS)
+    )

@@ -1,0 +1,148 @@
+"""Train a RecBole general model with RecBole's own dataset, loader and trainer, on current libraries."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import torch
+from recbole.config import Config
+from recbole.data.dataset import Dataset
+from recbole.data.interaction import Interaction
+from recbole.data.utils import get_dataloader
+from recbole.sampler import Sampler
+from recbole.utils import get_model, get_trainer, init_seed
+from scipy.sparse import dok_matrix
+
+from recaudit.errors import InputError
+from recaudit.models.base import Diverged, Scorer, Training
+from recaudit.models.general import DIRECT
+from recaudit.models.nets.loop import start
+
+PAIRS_AT_ONCE = 4096
+
+
+class Settings(Config):
+    """Without the parts that patch numpy, read the command line and hide GPUs."""
+
+    def compatibility_settings(self) -> None:
+        pass
+
+    def _load_cmd_line(self) -> dict[str, Any]:
+        return {}
+
+    def _init_device(self) -> None:
+        self.final_config_dict.update(
+            single_spec=True, local_rank=0, device=torch.device(self.final_config_dict["device"])
+        )
+
+
+@contextmanager
+def old_libraries() -> Iterator[None]:
+    """What RecBole expects and numpy and scipy have since removed; and no TensorBoard folder."""
+    with (
+        mock.patch.object(dok_matrix, "_update", lambda self, cells: self._dict.update(cells), create=True),
+        mock.patch.dict(np.__dict__, {"float": float, "int": int}),
+        mock.patch("recbole.trainer.trainer.get_tensorboard"),
+    ):
+        yield
+
+
+def load(config: Config, data: Training, folder: Path) -> tuple[Dataset, np.ndarray, np.ndarray]:
+    """The training pairs as a RecBole dataset, and its ids for our rows and columns."""
+    pairs = data.ratings.tocoo()
+    rows = pd.DataFrame({"user_id:token": pairs.row, "item_id:token": pairs.col, "rating:float": pairs.data})
+    (folder / "rows").mkdir()
+    rows.to_csv(folder / "rows/rows.inter", sep="\t", index=False)
+    dataset = Dataset(config)
+    dataset._change_feat_format()
+    users, items = (
+        dataset.token2id(field, list(map(str, range(size))))
+        for field, size in zip(("user_id", "item_id"), pairs.shape, strict=True)
+    )
+    return dataset, users, items
+
+
+def cluster(model: Any, points: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+    """NCL's prototypes, by scikit-learn's k-means in place of faiss's."""
+    from sklearn.cluster import KMeans
+
+    if model.k > len(points):
+        raise InputError(f"NCL: num_clusters is {model.k}, but there are only {len(points)} users or items. Lower it.")
+    found = KMeans(model.k, init="random", n_init=1, max_iter=25, random_state=0).fit(points)
+    centres = torch.nn.functional.normalize(torch.from_numpy(found.cluster_centers_).float(), dim=1)
+    return centres.to(model.device), torch.from_numpy(found.labels_).long().to(model.device)
+
+
+def scorer_of(model: Any, users: np.ndarray, items: np.ndarray) -> Scorer:
+    @torch.no_grad()
+    def score(rows: np.ndarray) -> np.ndarray:
+        model.eval()
+        user = torch.from_numpy(users[rows]).to(model.device)
+        # NGCF makes a new dropout layer in each pass, which `eval` does not reach.
+        with old_libraries(), mock.patch.object(model, "message_dropout", 0.0, create=True):
+            try:
+                scores = model.full_sort_predict(Interaction({"user_id": user}))
+            except NotImplementedError:
+                pairs = torch.cartesian_prod(user, torch.arange(model.n_items, device=model.device))
+                chunks = (
+                    Interaction({"user_id": chunk[:, 0], "item_id": chunk[:, 1]})
+                    for chunk in pairs.split(PAIRS_AT_ONCE)
+                )
+                scores = torch.cat([model.predict(chunk).view(-1) for chunk in chunks])
+        table: np.ndarray = scores.reshape(len(rows), model.n_items).cpu().numpy()
+        return table[:, items]
+
+    return score
+
+
+def fit(name: str, settings: dict[str, Any], min_steps: int, data: Training) -> Scorer:
+    start(data)
+    seed = data.seed % 2**32
+    with TemporaryDirectory() as folder, old_libraries():
+        fixed = {"data_path": folder, "checkpoint_dir": folder, "seed": seed, "device": data.device}
+        config = Settings(
+            name, "rows", config_dict=settings | fixed | {"load_col": {"inter": ["user_id", "item_id", "rating"]}}
+        )
+        init_seed(seed, reproducibility=True)
+        dataset, users, items = load(config, data, Path(folder))
+        negatives = config["train_neg_sample_args"]
+        sampler = None
+        if negatives["distribution"] != "none":
+            sampler = Sampler("train", dataset, negatives["distribution"], negatives["alpha"]).set_phase("train")
+        loader = get_dataloader(config, "train")(config, dataset, sampler, shuffle=True)
+        config["eval_step"] = math.ceil(min_steps / len(loader))
+
+        model = get_model(name)(config, dataset).to(config["device"])
+        if name == "NCL":
+            model.run_kmeans = lambda points: cluster(model, points)
+        trainer, scorer, best = (
+            get_trainer(config["MODEL_TYPE"], name)(config, model),
+            scorer_of(model, users, items),
+            {},
+        )
+        if name in DIRECT:
+            return scorer
+
+        def check(loss: torch.Tensor) -> None:
+            if not loss.isfinite().all():
+                raise Diverged("its loss is not finite")
+
+        def remember(epoch: int, **_: Any) -> None:
+            # The graph models cache their final embeddings among the "other" parameters.
+            best.update(weights=deepcopy(model.state_dict()), other=model.other_parameter())
+            data.notes["best_epoch"] = epoch + 1
+
+        trainer._check_nan, trainer._save_checkpoint = check, remember
+        trainer._valid_epoch = lambda validate, **_: (validate(scorer), {})
+        trainer.fit(loader, data.validate, verbose=False, saved=data.validate is not None)
+    if best:
+        model.load_state_dict(best["weights"])
+        model.load_other_parameter(best["other"])
+    return scorer

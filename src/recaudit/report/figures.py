@@ -1,0 +1,164 @@
+"""The figures, in a colour-blind-safe palette, with a marker for each colour too."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from recaudit.report.cells import heading
+
+# Okabe and Ito's colours. Eleven markers against seven colours give 77 distinct pairs.
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#7F7F7F"]
+MARKERS = "osD^vPXph<>"
+Styles = dict[str, dict[str, str]]
+
+
+@dataclass
+class Picture:
+    title: str
+    caption: str
+    png: Path
+
+
+def theme() -> None:
+    # No label is read as mathematics, and PDFs embed real fonts, as publishers ask.
+    sns.set_theme("paper", "whitegrid", COLOURS, "DejaVu Sans", rc={"text.parse_math": False, "pdf.fonttype": 42})
+
+
+def save(figure: Figure, stem: Path, title: str, caption: str) -> Picture:
+    figure.savefig(f"{stem}.png", dpi=130)
+    # The layout is settled, and working it out again would take as long as the drawing.
+    figure.set_layout_engine("none")
+    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+    return Picture(title, caption, Path(f"{stem}.png"))
+
+
+def styles(names: Iterable[str]) -> Styles:
+    others = [name for name in dict.fromkeys(names) if name != "full"]
+    return {
+        name: {"color": colour, "marker": marker}
+        for name, colour, marker in zip(others, cycle(COLOURS), cycle(MARKERS), strict=False)
+    }
+
+
+FULL = {"color": "black", "marker": "*"}
+
+
+def panels(count: int, legend: Styles, columns: int = 3, **shared: Any) -> tuple[Figure, list[Axes]]:
+    columns = min(count, 2 if count == 4 else columns)
+    rows = math.ceil(count / columns)
+    width = max(7.5, 3.4 * columns)
+    across = max(1, min(len(legend), int(width * 12 / (max(map(len, legend), default=0) + 8))))
+    figure = Figure((width, 2.8 * rows + 0.4 + 0.2 * math.ceil(len(legend) / across)), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    if legend:
+        handles = [Line2D([], [], **{"linestyle": "none", **style}) for style in legend.values()]
+        figure.legend(handles, list(legend), loc="outside lower center", ncols=across, frameon=False)
+    return figure, axes[:count]
+
+
+def facets(table: pd.DataFrame, legend: Styles, **shared: Any) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
+    """A panel for each model."""
+    groups = list(table.groupby("model", sort=False))
+    figure, axes = panels(len(groups), legend, **shared)
+    for ax, (model, _) in zip(axes, groups, strict=True):
+        ax.set_title(str(model))
+    return figure, zip(axes, (own for _, own in groups), strict=True)
+
+
+def against_n(summary: pd.DataFrame, metric: str, pop: float | None = None) -> Figure:
+    """`summary` has a `strategy` column, and holds `full` too."""
+    table = summary[summary["metric"] == metric]
+    style, sizes = styles(table["strategy"]), sorted(table["n"].dropna().unique())
+    lines = {} if metric == "distance" else {"full": {"color": "black", "linestyle": "--"}}
+    lines |= {"pop on full data": {"color": "black", "linestyle": ":"}} if pop else {}
+    figure, each = facets(table, style | lines, sharey=True)
+    for ax, own in each:
+        for strategy, line in own[own["run"] != "full"].astype({"n": int}).sort_values("n").groupby("strategy"):
+            sns.lineplot(line, x="n", y="value", ax=ax, errorbar=None, **style[str(strategy)])
+            ax.fill_between(
+                line["n"],
+                line["value_low"],
+                line["value_high"],
+                color=style[str(strategy)]["color"],
+                alpha=0.15,
+                linewidth=0,
+            )
+            tied = line[~line["ranked"]]
+            ax.plot(tied["n"], tied["value"], linestyle="none", markerfacecolor="white", **style[str(strategy)])
+        for full in own[own["run"] == "full"].itertuples() if lines else ():
+            ax.axhline(full.value, linewidth=1, **lines["full"])
+            ax.axhspan(full.value_low, full.value_high, color="black", alpha=0.07, linewidth=0)
+        if pop:
+            ax.axhline(pop, linewidth=1, **lines["pop on full data"])
+        ax.set(xscale="log", xlabel="rows kept per user (n)", ylabel=heading(metric))
+        ax.set_xticks(sizes, labels=list(map(str, sizes)))
+        ax.minorticks_off()
+    figure.axes[0].set_ylim(bottom=0)
+    return figure
+
+
+def scatter(ax: Axes, points: pd.DataFrame, style: Styles, x: str, y: str) -> None:
+    """Columns `x`, `y` and `method`; `full` is drawn last, as a star."""
+    for method, own in points[points["method"] != "full"].groupby("method", sort=False):
+        sns.scatterplot(own, x="x", y="y", ax=ax, s=36, **style[str(method)])
+    sns.scatterplot(points[points["method"] == "full"], x="x", y="y", ax=ax, s=130, **FULL)
+    ax.set(xlabel=heading(x), ylabel=heading(y))
+    ax.xaxis.set_major_locator(mpl.ticker.MaxNLocator(5))
+
+
+def trade_offs(summary: pd.DataFrame) -> Figure:
+    """Of one model; `summary` has a `method` column."""
+    wide = summary.pivot_table("value", ["method", "run"], "metric", sort=False).reset_index()
+    metrics = [metric for metric in ("ugf_ndcg", "ugf_coverage", "gini", "tail") if metric in wide]
+    style = styles(summary["method"])
+    figure, axes = panels(len(metrics), {"full": FULL} | style)
+    for ax, metric in zip(axes, metrics, strict=True):
+        scatter(ax, wide.assign(x=wide["ndcg"], y=wide[metric]), style, "ndcg", metric)
+    return figure
+
+
+def fronts(points: pd.DataFrame) -> Figure:
+    style, line = styles(points["method"]), {"color": "black", "linestyle": "-"}
+    groups = list(points.groupby(["model", "accuracy", "fairness"], sort=False))
+    figure, axes = panels(
+        len(groups), {"full": FULL} | style | {"front, chosen on validation": line}, columns=4 if len(groups) > 6 else 2
+    )
+    for ax, ((model, accuracy, fairness), own) in zip(axes, groups, strict=True):
+        best = own[own["on_front"]].sort_values("x")
+        ax.plot(
+            best["x"], best["y"], "-o", color="black", linewidth=0.8, markersize=9, markerfacecolor="none", zorder=0.9
+        )
+        scatter(ax, own, style, accuracy, fairness)
+        ax.set_title(model)
+    return figure
+
+
+def groups(results: pd.DataFrame) -> Figure:
+    """Each group's nDCG on full data, a panel for each grouping."""
+    style, parts = styles(results["model"]), list(results.groupby("grouping", sort=False))
+    figure, axes = panels(len(parts), style, columns=2, sharex=True)
+    most = max(own["group"].nunique() for _, own in parts)
+    figure.set_figheight(figure.get_figheight() * max(1, most * (len(style) + 2) / 36))
+    for ax, (grouping, own) in zip(axes, parts, strict=True):
+        names = list(own["group"].unique())
+        names = ["low", "medium", "high"] if set(names) == {"low", "medium", "high"} else names
+        for place, (model, rows) in enumerate(own.groupby("model", sort=False)):
+            y = rows["group"].map(names.index) + 0.7 * ((place + 0.5) / len(style) - 0.5)
+            ax.hlines(y, rows["ndcg_low"], rows["ndcg_high"], color=style[str(model)]["color"])
+            ax.plot(rows["ndcg"], y, linestyle="none", markersize=4, **style[str(model)])
+        ax.set_yticks(range(len(names)), labels=names)
+        ax.set(title=str(grouping), xlabel=heading("ndcg"), ylim=(len(names) - 0.5, -0.5))
+        ax.grid(axis="y", visible=False)
+    return figure

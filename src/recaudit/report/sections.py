@@ -1,0 +1,109 @@
+"""Which figures and tables a study gets, and in what order. That follows from its runs alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from recaudit.report import answer_tables, figures
+from recaudit.report.answer_tables import split
+from recaudit.report.figures import Picture, save
+from recaudit.report.paper_tables import is_strategy, paper_tables, printed_table
+from recaudit.report.rule_graph import rule_graph
+from recaudit.report.table import Table, slug
+
+
+@dataclass
+class Section:
+    title: str
+    tables: list[Table]
+    pictures: list[Picture] = field(default_factory=list)
+
+
+def minimization(summary: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """For each dataset, the minimized runs and their baselines. The floors are shown only if they are alone."""
+    for (dataset,), own in split(summary, "dataset"):
+        own = own[own["model"].isin(own.loc[is_strategy(own), "model"]) & (is_strategy(own) | (own["run"] == "full"))]
+        if len(own):
+            yield dataset, own if own["floor"].all() else own[~own["floor"]]
+
+
+def budget_pictures(summary: pd.DataFrame, datasets: dict[str, Any], folder: Path) -> Iterator[Picture]:
+    bands = "Bands are 95% intervals; hollow points were decided by ties."
+    for dataset, own in minimization(summary):
+        figure = figures.against_n(own, "ndcg", datasets[dataset]["pop"])
+        yield save(figure, folder / slug("accuracy", dataset), f"Accuracy against n: {dataset}", bands)
+        if datasets[dataset]["protocol"]["exclude_seen"] == "history":
+            title = f"Accuracy against n when deleted items can be recommended again: {dataset}"
+            yield save(figures.against_n(own, "ndcg_held"), folder / slug("accuracy_forgotten", dataset), title, bands)
+
+
+def paper_pictures(summary: pd.DataFrame, folder: Path) -> Iterator[Picture]:
+    for dataset, own in minimization(summary):
+        if own.loc[own["metric"] == "distance", "value"].notna().any():
+            caption = (
+                "After Figure 1 of Bufi et al.: the distance in (nDCG, RSP, MAD). Hollow points were decided by ties."
+            )
+            yield save(
+                figures.against_n(own, "distance"),
+                folder / slug("distance", dataset),
+                f"Distance from full: {dataset}",
+                caption,
+            )
+    for (dataset, model), own in split(summary[~is_strategy(summary)], "dataset", "model"):
+        if own["run"].nunique() > 1:
+            title, caption = (
+                f"Fairness against accuracy: {dataset}, {model}",
+                "After Figure 3 of Huang. A point for each setting.",
+            )
+            yield save(figures.trade_offs(own), folder / slug("trade_offs", dataset, model), title, caption)
+
+
+def sections(study: dict[str, Any], tables: dict[str, pd.DataFrame], folder: Path) -> list[Section]:
+    figures.theme()
+    summary, questions = tables["summary"], study["questions"]
+    fronts = [
+        save(
+            figures.fronts(own),
+            folder / slug("fronts", dataset),
+            f"Trade-off fronts: {dataset}",
+            "Positions are from test; ringed runs were non-dominated on validation.",
+        )
+        for (dataset,), own in split(tables["fronts"], "dataset")
+    ]
+    groups = [
+        save(
+            figures.groups(own[own["run"] == "full"]),
+            folder / slug("groups", dataset),
+            f"User groups on full data: {dataset}",
+            "With 95% intervals.",
+        )
+        for (dataset,), own in split(tables["group_results"], "dataset")
+    ]
+    graph = save(
+        rule_graph(study["edges"]),
+        folder / "rule_graph",
+        "The rule graph",
+        "Each box is a rule, and each arrow a cached file.",
+    )
+    found = [
+        Section("Against the printed values", [printed_table(tables["printed"])]),
+        Section(
+            "Data budget",
+            list(answer_tables.budget_tables(tables["budget"], questions)),
+            list(budget_pictures(summary, study["datasets"], folder)),
+        ),
+        Section("Trade-offs", list(answer_tables.front_tables(tables, questions)), fronts),
+        Section("Groups", list(answer_tables.group_tables(tables["group_results"])), groups),
+        Section("The papers' tables", list(paper_tables(tables)), list(paper_pictures(summary, folder))),
+        Section(
+            "Audit and compute",
+            [*answer_tables.audit_tables(tables), answer_tables.compute_table(tables["compute"])],
+            [graph],
+        ),
+    ]
+    for section in found:
+        section.tables = [table for table in section.tables if table.rows]
+    return [section for section in found if section.tables or section.pictures]
