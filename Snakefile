@@ -1,7 +1,5 @@
-"""recaudit: what data minimization and fairness interventions do to a recommender.
-
-config/config.yaml holds the built-in studies; `--configfile` adds or replaces studies.
-"""
+# recaudit: what data minimization and fairness interventions do to a recommender.
+# config/config.yaml holds the built-in studies; --configfile adds or replaces studies.
 
 from snakemake.utils import min_version
 

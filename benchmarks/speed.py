@@ -1,6 +1,6 @@
 """recaudit beside stock RecBole 1.2.1 and implicit, on Bufi et al.'s ML-1M split, one thread each.
 
-python benchmarks/speed.py DATA_DIR [--only fits|slice]
+python benchmarks/speed.py DATA_DIR [--only fits|slice] [--sampled]
 """
 
 import argparse
@@ -26,7 +26,8 @@ STOCK += ["implicit", "setuptools<80"]
 EPOCHS, RATES = 20, [0.01, 0.005, 0.001]
 FIXED = {"epochs": EPOCHS, "patience": EPOCHS, "min_steps": 1}
 GRIDS = {
-    "userknn": {"neighbours": [20, 30, 50]},
+    # These settings make it RecBole's form.
+    "userknn": {"neighbours": [20, 30, 50], "direction": ["borrow"], "binary": [True], "include_self": [False]},
     "bpr": {"lr": RATES, "l2": RATES},
     "ease": {"l2": [500, 1000, 5000]},
     "multivae": {"lr": [0.01, 0.001], "hidden": [100, 200], "latent": [100, 200]},
@@ -110,11 +111,12 @@ def fits(python, data_dir):
             stock(python, [job | {"model": "implicit", "seed": seed, "epochs": epochs} for seed in (1, 2, 3)])[0]
         )
         print(
-            f"implicit's BPR, {epochs} epochs without validation: {peer['fit'].mean() / epochs:.4f} s each, nDCG {peer['ndcg'].mean():.4f}"
+            f"implicit's BPR, {epochs} epochs without validation: {peer['fit'].mean() / epochs:.4f} s each, nDCG "
+            f"{peer['ndcg'].mean():.4f}"
         )
 
 
-def study_slice(python, data_dir):
+def study_slice(python, data_dir, sampled):
     models = {model: grid | (FIXED if model in SINGLE else {}) for model, grid in GRIDS.items()}
     trains, split, ours = ours_through_workflow(
         "slice", data_dir, models=models, interventions={"most_favorite": {"n": [1, 3, 7, 15, 100]}}
@@ -133,9 +135,16 @@ def study_slice(python, data_dir):
         for model in GRIDS
         for number, settings in enumerate(settings_of(model))
     ]
-    theirs = stock(python, jobs)[1]
+    # With the epochs fixed, a learning rate or an L2 weight does not change what a fit costs.
+    alike = [len(settings_of(job["model"])) if sampled and job["model"] in ("bpr", "lightgcn") else 1 for job in jobs]
+    chosen = [(job, count) for job, count in zip(jobs, alike, strict=True) if count == 1 or job["test"]]
+    results, theirs = stock(python, [job for job, _ in chosen])
+    theirs += sum(
+        (count - 1) * (result["build"] + result["fit"]) for (_, count), result in zip(chosen, results, strict=True)
+    )
     print(
-        f"slice, {len(jobs)} fits: RecBole {theirs:.0f} s, ours {ours:.0f} s through Snakemake, ratio {theirs / ours:.1f}"
+        f"slice, {len(jobs)} fits: RecBole {theirs:.0f} s, ours {ours:.0f} s through Snakemake, ratio "
+        f"{theirs / ours:.1f}"
     )
 
 
@@ -144,6 +153,9 @@ if __name__ == "__main__":
     parser.add_argument("data_dir", type=lambda path: Path(path).resolve())
     parser.add_argument("--only", choices=["fits", "slice"])
     parser.add_argument("--stock", type=Path, default=WORK / "stock", help="RecBole's own environment; made if missing")
+    parser.add_argument(
+        "--sampled", action="store_true", help="in the slice, RecBole fits one BPR and LightGCN setting of the nine"
+    )
     arguments = parser.parse_args()
     WORK.mkdir(exist_ok=True)
     python = arguments.stock / "bin/python"
@@ -154,6 +166,7 @@ if __name__ == "__main__":
 
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        for name, part in (("fits", fits), ("slice", study_slice)):
-            if arguments.only in (None, name):
-                part(python, arguments.data_dir)
+        if arguments.only != "slice":
+            fits(python, arguments.data_dir)
+        if arguments.only != "fits":
+            study_slice(python, arguments.data_dir, arguments.sampled)

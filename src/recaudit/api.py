@@ -151,7 +151,7 @@ def grouped(
         [["activity" if by_user is None else "group"]],
         {},
     )
-    settings = {
+    settings: dict[str, Any] = {
         "groupings": [["popularity" if by_item is None else "group"]],
         "bins": {},
         "categories": None,

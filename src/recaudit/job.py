@@ -1,4 +1,4 @@
-"""Run one step: `python -m recaudit.job SCRIPT SPEC LOG`.
+"""Run one step: `python -m recaudit.job SCRIPT SPECS NAME LOG`.
 
 A step writes into a scratch folder. Its files are then renamed into place, `step.json` last,
 and only that file tells Snakemake that the step is done.
@@ -94,12 +94,18 @@ def run(script: str, spec: dict[str, Any]) -> None:
             path.replace(folder / path.name)
 
 
-def main(script: str, spec: str, log: str) -> int:
+def find_spec(specs: str, name: str) -> dict[str, Any]:
+    with open(specs, encoding="utf-8") as lines:
+        spec: dict[str, Any] = json.loads(next(line for line in lines if line.startswith(f"{name} "))[len(name) :])
+    return spec
+
+
+def main(script: str, specs: str, name: str, log: str) -> int:
     """Run the step with its output in `log`. The last line of a failed step's log says why."""
     with open(log, "w", encoding="utf-8", buffering=1) as stream:
         try:
             with redirect_stdout(stream), redirect_stderr(stream):
-                run(script, json.loads(spec if spec.startswith("{") else Path(spec).read_text("utf-8")))
+                run(script, find_spec(specs, name))
         except InputError as error:
             message = str(error)
         except Exception as error:

@@ -1,5 +1,6 @@
-"""The plan, and the functions through which rules look their step up in it."""
+# The plan, and the functions through which rules look their step up in it.
 
+import gc
 import os
 import shlex
 import sys
@@ -15,6 +16,8 @@ from recaudit.plan.startup import checked_plan
 from recaudit.plan.steps import script, upstream_of
 from recaudit.plan.upkeep import stamp
 
+# Building a DAG of thousands of jobs makes little garbage, and many collections.
+gc.set_threshold(200_000)
 plan = checked_plan(config, workflow.configfiles)
 CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
 PYTHON = "PYTHONPATH={} {} -P".format(
@@ -39,18 +42,14 @@ def needs(stage):
     """A name holds a hash of all that made the file, so modification times say nothing."""
 
     def markers(wildcards):
-        step = plan[stage, wildcards.name]
-        return [ancient(source.marker) for source in [*step.inputs.values(), *step.after]]
+        return [ancient(source.marker) for source in plan[stage, wildcards.name].prerequisites()]
 
     return markers
 
 
 def command(stage):
-    def line(wildcards):
-        spec = upkeep.spec_argument(plan, plan[stage, wildcards.name])
-        return f"{PYTHON} -m recaudit.job {shlex.join([str(script(stage)), spec])}"
-
-    return line
+    """The step's name and log follow. Its spec is in the file that `onstart` writes."""
+    return f"{PYTHON} -m recaudit.job {shlex.join([str(script(stage)), str(plan.specs_file)])}"
 
 
 def memory(stage):
@@ -58,17 +57,26 @@ def memory(stage):
     return lambda wildcards, input, attempt: sizing.memory_mb(plan[stage, wildcards.name]) * 2 ** (attempt - 1)
 
 
-def minutes(stage):
-    return lambda wildcards, input, attempt: sizing.minutes(plan[stage, wildcards.name]) * attempt
+def training_minutes(wildcards, input, attempt):
+    return sizing.minutes(plan["train", wildcards.name]) * attempt
 
 
 def gpus(wildcards):
     return int(plan["train", wildcards.name].params["device"] == "cuda")
 
 
+GPU = {"gpu": gpus} if plan.config.device == "cuda" else {}
+
+
 def everything_behind(target):
-    """Not just the report: metrics.csv points into the cache."""
-    return lambda wildcards: [ancient(step.marker) for step in upstream_of([plan.reports[target]])]
+    """metrics.csv points into the cache, so a step that was deleted there is made again."""
+
+    def markers(wildcards):
+        last = plan.reports[target]
+        aggregated = target in plan.tables and plan.tables[target].done
+        return [ancient(step.marker) for step in (upstream_of([last]) if aggregated else [last])]
+
+    return markers
 
 
 def publication(target):

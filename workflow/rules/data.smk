@@ -1,4 +1,4 @@
-"""From files to canonical tables."""
+# From files to canonical tables.
 
 
 rule download:
@@ -15,11 +15,10 @@ rule download:
     threads: 1
     resources:
         mem_mb=memory("download"),
-        runtime=minutes("download"),
     params:
         command=command("download"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule read:
@@ -35,8 +34,7 @@ rule read:
     threads: 1
     resources:
         mem_mb=memory("read"),
-        runtime=minutes("read"),
     params:
         command=command("read"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"

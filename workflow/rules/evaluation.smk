@@ -1,4 +1,4 @@
-"""From ranked lists to numbers."""
+# From ranked lists to numbers.
 
 
 rule evaluate:
@@ -14,11 +14,10 @@ rule evaluate:
     threads: 1
     resources:
         mem_mb=memory("evaluate"),
-        runtime=minutes("evaluate"),
     params:
         command=command("evaluate"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule aggregate:
@@ -34,8 +33,7 @@ rule aggregate:
     threads: 1
     resources:
         mem_mb=memory("aggregate"),
-        runtime=minutes("aggregate"),
     params:
         command=command("aggregate"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"

@@ -1,4 +1,4 @@
-"""From training rows to ranked lists."""
+# From training rows to ranked lists.
 
 
 rule train:
@@ -13,13 +13,13 @@ rule train:
         "../../envs/recaudit.yaml"
     threads: plan.config.threads
     resources:
+        **GPU,
         mem_mb=memory("train"),
-        runtime=minutes("train"),
-        gpu=gpus,
+        runtime=training_minutes,
     params:
         command=command("train"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule lists:
@@ -35,11 +35,10 @@ rule lists:
     threads: 1
     resources:
         mem_mb=memory("lists"),
-        runtime=minutes("lists"),
     params:
         command=command("lists"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule rerank:
@@ -55,8 +54,7 @@ rule rerank:
     threads: 1
     resources:
         mem_mb=memory("rerank"),
-        runtime=minutes("rerank"),
     params:
         command=command("rerank"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"

@@ -1,4 +1,4 @@
-"""From canonical tables to training rows."""
+# From canonical tables to training rows.
 
 
 rule split:
@@ -14,11 +14,10 @@ rule split:
     threads: 1
     resources:
         mem_mb=memory("split"),
-        runtime=minutes("split"),
     params:
         command=command("split"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule user_groups:
@@ -34,11 +33,10 @@ rule user_groups:
     threads: 1
     resources:
         mem_mb=memory("user_groups"),
-        runtime=minutes("user_groups"),
     params:
         command=command("user_groups"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule item_groups:
@@ -54,11 +52,10 @@ rule item_groups:
     threads: 1
     resources:
         mem_mb=memory("item_groups"),
-        runtime=minutes("item_groups"),
     params:
         command=command("item_groups"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule intervene:
@@ -74,8 +71,7 @@ rule intervene:
     threads: 1
     resources:
         mem_mb=memory("intervene"),
-        runtime=minutes("intervene"),
     params:
         command=command("intervene"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"

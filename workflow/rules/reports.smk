@@ -1,4 +1,4 @@
-"""From numbers to what people read."""
+# From numbers to what people read.
 
 
 rule report:
@@ -14,11 +14,10 @@ rule report:
     threads: 1
     resources:
         mem_mb=memory("report"),
-        runtime=minutes("report"),
     params:
         command=command("report"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 rule compare:
@@ -34,11 +33,10 @@ rule compare:
     threads: 1
     resources:
         mem_mb=memory("compare"),
-        runtime=minutes("compare"),
     params:
         command=command("compare"),
     shell:
-        "{params.command} {log:q}"
+        "{params.command} {wildcards.name} {log:q}"
 
 
 for target in plan.reports:
@@ -65,9 +63,13 @@ for target in plan.reports:
 
 rule clean:
     """Remove cached steps that neither this config nor a report in the results folder needs."""
+    log:
+        f"{plan.results_dir}/logs/clean.log",
     localrule: True
     run:
-        print(upkeep.clean(plan))
+        summary = upkeep.clean(plan)
+        Path(log[0]).write_text(summary)
+        print(summary)
 
 
 onstart:

@@ -55,7 +55,10 @@ def budget_answers(best: Arm, tables: Tables, keep: float) -> Iterator[str]:
                 -np.nan_to_num(row["valid_kept_low"]),
             ),
         )
-        goal = f"{keep:.0%} of {best.model}'s nDCG{' in every group' if scope != 'overall' else ''}, with the history {way}"
+        goal = (
+            f"{keep:.0%} of {best.model}'s nDCG{' in every group' if scope != 'overall' else ''}, with the history "
+            f"{way}"
+        )
         result = f"keeps {span(row, 'kept', '.0%')}" + (f" for {row['group']}" if row["group"] != "all" else "")
         if np.isnan(row["kept"]):
             continue
@@ -63,15 +66,20 @@ def budget_answers(best: Arm, tables: Tables, keep: float) -> Iterator[str]:
             yield f"No tried n is enough for {goal}. The nearest, {row['strategy']} with n = {row['at_n']}, {result}."
         else:
             yield (
-                f"For {goal}, keep {row['budget']} rows a user by {row['strategy']}, deleting {row['rows_deleted']:.0%} of their rows. "
-                f"On test that {result}, nDCG {row['ndcg']:.3f}: {'confirmed' if row['confirmed'] else 'not confirmed'}."
+                f"For {goal}, keep {row['budget']} rows a user by {row['strategy']}, deleting "
+                f"{row['rows_deleted']:.0%} of their rows. "
+                f"On test that {result}, nDCG {row['ndcg']:.3f}: "
+                f"{'confirmed' if row['confirmed'] else 'not confirmed'}."
             )
 
 
 def trade_off_answers(best: Arm, tables: Tables, questions: dict[str, Any]) -> Iterator[str]:
     for row in rows(tables["recommendations"], dataset=best.dataset, model=best.model):
         accuracy, fairness = named(row["accuracy"]), named(row["fairness"])
-        limit = f"a {100 * questions['max_loss']:g}% loss of {accuracy}{' and the other limits' if questions['limits'] else ''}"
+        limit = (
+            f"a {100 * questions['max_loss']:g}% loss of {accuracy}"
+            f"{' and the other limits' if questions['limits'] else ''}"
+        )
         if pd.isna(row["run"]):
             yield f"No run of {best.model} stays within {limit}."
         elif row["run"] == "full":
@@ -80,8 +88,10 @@ def trade_off_answers(best: Arm, tables: Tables, questions: dict[str, Any]) -> I
             unsure = row["fairness_change_low"] <= 0 <= row["fairness_change_high"]
             yield (
                 f"Within {limit}, {best.model}'s best run for {fairness} is {row['run']}. On test, {fairness} moves by "
-                f"{span(row, 'fairness_change', '+.3f')} from {row['fairness_full']:.3f}{', which is within noise,' if unsure else ''} "
-                f"and {accuracy} by {span(row, 'accuracy_change', '+.4f')}{'' if row['holds_on_test'] else ', which breaks the limit'}."
+                f"{span(row, 'fairness_change', '+.3f')} from {row['fairness_full']:.3f}"
+                f"{', which is within noise,' if unsure else ''} "
+                f"and {accuracy} by {span(row, 'accuracy_change', '+.4f')}"
+                f"{'' if row['holds_on_test'] else ', which breaks the limit'}."
             )
 
 
@@ -93,7 +103,8 @@ def gap_answer(best: Arm, tables: Tables) -> str:
     low, high = (pick(groups, key=lambda row: row["ndcg"]) for pick in (min, max))
     verdict = "more than chance" if low["gap_p_holm"] < 0.05 else "within chance"
     return (
-        f"By {grouping}, {best.model}'s nDCG runs from {low['ndcg']:.3f} ({low['group']}) to {high['ndcg']:.3f} ({high['group']}): "
+        f"By {grouping}, {best.model}'s nDCG runs from {low['ndcg']:.3f} ({low['group']}) to {high['ndcg']:.3f} "
+        f"({high['group']}): "
         f"{verdict} (permutation test, adjusted p = {low['gap_p_holm']:.2g})."
     )
 
@@ -116,7 +127,8 @@ def answers(arms: list[Arm], pop: Arm, tables: Tables, questions: dict[str, Any]
 
 def verdicts(arms: list[Arm], tables: Tables) -> dict[str, list[str]]:
     """For one dataset, the answer to each question on which the papers make a claim."""
-    best, found = best_model(arms), {}
+    best = best_model(arms)
+    found: dict[str, list[str]] = {}
     for question in ("strategy", "model"):
         for measure, title in MEASURES.items():
             if order := rows(tables["standings"], dataset=best.dataset, question=question, measure=measure):
@@ -124,7 +136,8 @@ def verdicts(arms: list[Arm], tables: Tables) -> dict[str, list[str]]:
                 found.setdefault(question, []).append(f"By {title}, best first: {listed} ({LEADS[order[0]['lead']]}).")
     for row in rows(tables["best_methods"], dataset=best.dataset, model=best.model, compared_at="first setting"):
         found.setdefault(row["goal"], []).append(
-            f"{named(row['metric'])}: {row['best']} {row['value']:.4f}, then {row['second']} {row['second_value']:.4f}; "
+            f"{named(row['metric'])}: {row['best']} {row['value']:.4f}, then {row['second']} "
+            f"{row['second_value']:.4f}; "
             f"full {row['full']:.4f} ({LEADS[row['lead']]})."
         )
     return found

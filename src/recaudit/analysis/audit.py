@@ -74,7 +74,8 @@ def run_checks(arms: list[Arm], pop: Arm, train_on: str) -> Findings:
     share = max((run.ties["tied_lists"] for arm in plain for run in arm.runs), default=0)
     found = f"In one run {share:.0%} of the lists end in a tie."
     if tied:
-        found += f" Ties filled over {MOST_TIES:.0%} of the places in these, which no ranking includes: {some(map(name, tied))}."
+        found += f" Ties filled over {MOST_TIES:.0%} of the places in these, which no ranking includes: "
+        found += f"{some(map(name, tied))}."
     yield "lists decided by ties", found if share >= 0.05 else None
 
     count, arm = worst("ranking", "users_without_rows")

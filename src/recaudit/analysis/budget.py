@@ -25,14 +25,18 @@ def kept(arm: Arm, metric: str, part: str, mask: np.ndarray | None = None) -> Es
     )
 
 
-def weakest(arm: Arm, metric: str, part: str, groups: dict[str, Any]) -> tuple[str, Estimate]:
-    """The group whose share has the lowest lower end. One with no accuracy to lose does not count."""
-    shares = [(name, kept(arm, metric, part, mask)) for name, mask in groups.items()]
-    return min(
-        (share for share in shares if not np.isnan(share[1].low)),
-        key=lambda share: share[1].low,
-        default=("", Estimate(np.nan)),
-    )
+def weakest(arm: Arm, metric: str, part: str, groups: dict[str, Any]) -> tuple[str, Estimate, float]:
+    """The group that keeps least, its share, and the lowest lower end of any group.
+
+    A group with no accuracy to lose does not count.
+    """
+    shares = {
+        name: share for name, mask in groups.items() if not np.isnan((share := kept(arm, metric, part, mask)).low)
+    }
+    if not shares:
+        return "all", Estimate(np.nan), np.nan
+    least = min(shares, key=lambda name: shares[name].value)
+    return least, shares[least], min(share.low for share in shares.values())
 
 
 def budget_row(
@@ -40,19 +44,19 @@ def budget_row(
 ) -> dict[str, Any]:
     """For the chosen n; if none is enough, for the largest."""
     for arm in sizes:
-        on_validation = weakest(arm, metric, "valid", groups)[1]
-        if enough := arm.ranked and on_validation.low >= questions["keep"]:
+        on_validation = weakest(arm, metric, "valid", groups)[2]
+        if enough := arm.ranked and on_validation >= questions["keep"]:
             break
-    group, on_test = weakest(arm, metric, "test", groups)
-    mask = True if groups.get(group) is None else groups[group]
+    group, on_test, lowest = weakest(arm, metric, "test", groups)
+    mask = True if groups[group] is None else groups[group]
     values, full, top = (np.where(mask, one.per_user(metric), np.nan) for one in (arm, arm.baseline, best))
     loss = full - values
     return {
         "budget": arm.n if enough else None,
-        "confirmed": bool(on_test.low >= questions["keep"]) if enough else None,
+        "confirmed": bool(lowest >= questions["keep"]) if enough else None,
         "at_n": arm.n,
         "group": group,
-        "valid_kept_low": on_validation.low,
+        "valid_kept_low": on_validation,
         **on_test.columns("kept"),
         **over_users(values).columns("ndcg"),
         "share_of_best": share_of(values, top).value,

@@ -16,7 +16,9 @@ KEY = ["dataset", "seed", "intervention", "intervention_params", "model", "model
 def collect(job: Job) -> list[Run]:
     info = cache(lambda step: read_info(job.inputs[step]))
     labels = cache(lambda step: job.read(step, "groups").set_index(" id"))
-    runs, plain, full = [], {}, {}
+    runs: list[Run] = []
+    plain: dict[str, Run] = {}
+    full: dict[Any, Run] = {}
     for plan in job.params["runs"]:
         steps, evaluation = plan["steps"], plan["steps"]["evaluation"]
         run = Run(

@@ -112,9 +112,8 @@ def permuted_gaps(totals: np.ndarray, counts: np.ndarray, group: np.ndarray, rou
 
 def holm(p: np.ndarray) -> np.ndarray:
     """Adjusted p-values. An untested NaN stays so, and does not count towards the family."""
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted, tested = np.full(len(p), np.nan), ~np.isnan(p)
-    if tested.any():
-        adjusted[tested] = multipletests(p[tested], method="holm")[1]
+    tested = int((~np.isnan(p)).sum())
+    order, adjusted = np.argsort(p)[:tested], np.full(len(p), np.nan)
+    # statsmodels has this too, but collects garbage in every call, which takes longer than a whole table.
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(tested, 0, -1)), 1)
     return adjusted

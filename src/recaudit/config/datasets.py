@@ -78,11 +78,11 @@ class Users(Dialect):
 
 
 class Items(Users):
-    """A dataset's `items`."""
+    """A dataset's `items`: the keys of `users`, and these."""
 
     categories: str | None = Field(
         None,
-        description="For calibration: `lean`, `groups` or an attribute. Default: `lean` with two user groups, else `groups`.",
+        description="`lean`, `groups` or an attribute. Default: `lean` with two user groups, else `groups`.",
     )
     separator: str = Field("|", min_length=1, description="Between several categories of one item.")
 

@@ -24,7 +24,7 @@ class Protocol(Settings):
     )
     order: Literal["random", "time", "recbole"] = Field(
         "random",
-        description="`time` holds out the latest rows. `recbole` gives the split that RecBole makes from the same file and seed.",
+        description="`time` holds out the latest rows. `recbole` is RecBole's split for the same file and seed.",
     )
     positive_threshold: float | None = Field(
         None, description="The lowest positive rating or count. Default: every row is positive."
@@ -34,7 +34,7 @@ class Protocol(Settings):
     )
     exclude_seen: Literal["history", "held", "none"] = Field(
         "history",
-        description="What is never recommended: all that the user has seen, only the training rows that were kept, or nothing.",
+        description="Never recommended: all that the user has seen, the training rows that were kept, or nothing.",
     )
     pool: int = Field(200, ge=1, description="Candidates stored for each user, for the re-rankers.")
     catalogue: Literal["study", "known", "train"] = Field(

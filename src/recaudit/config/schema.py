@@ -23,7 +23,7 @@ class Questions(Settings):
     max_loss: float = Field(0.03, ge=0, le=1, description="The share of nDCG that a recommended run may lose.")
     limits: dict[Fairness, float] = Field(
         {},
-        description="Further limits on a recommended run: the worst allowed value of a metric, as in `{ndcg_ratio: 0.8}`.",
+        description="For a recommended run, the worst allowed value of a metric, as in `{ndcg_ratio: 0.8}`.",
     )
     fronts: list[tuple[Accuracy, Fairness]] = Field(
         [("ndcg", "gini"), ("ndcg", "ndcg_ratio")], description="The two axes of each trade-off front."

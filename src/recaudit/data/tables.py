@@ -57,8 +57,9 @@ class Table:
         if not self.parquet:
             values["encoding"] = self.encoding
             options = "header = false, all_varchar = true, null_padding = true, parallel = false"
-            options += """, quote = '"', escape = '"', comment = '', skip = 0, encoding = $encoding"""
-            options += ", hive_partitioning = false"
+            options += """, quote = '"', escape = '"', comment = '', encoding = $encoding"""
+            # Without a header to find, a row that DuckDB took for a title would be lost unnoticed.
+            options += ", hive_partitioning = false" + (", skip = 0" if self.names else "")
             delimiter = self.delimiter or ("::" if extension(self.path) == ".dat" else None)
             if extension(self.path) in ATOMIC:
                 # Atomic files are never quoted, and titles in them hold bare quotes.
@@ -149,11 +150,11 @@ class Table:
         where = f"row {row + 1}"
         if not self.parquet:
             # DuckDB passes over blank lines and does not number the others.
-            found = self.query("Delimiter", reader="sniff_csv").fetchall()[0][0]
+            found, skipped = self.query("Delimiter, SkipRows", reader="sniff_csv").fetchall()[0]
             opener: Any = gzip.open if self.path.endswith(".gz") else open
             with opener(self.path, "rt", encoding=self.encoding, newline="") as stream:
                 reader = csv.reader(stream, delimiter=found[0])
-                next(islice(filter(None, reader), row, None), None)
+                next(islice(filter(None, islice(reader, skipped, None)), row, None), None)
                 where = f"line {reader.line_num}"
         more = f" ({bad.sum():,} rows are like this.)" if bad.sum() > 1 else ""
         raise InputError(f"{self.path}, {where}: {problem}{more}")

@@ -87,6 +87,8 @@ class General(Model):
         valid = ({} if name in DIRECT else TRAINER) | catalogue()[name] | {"recbole": name, "min_steps": 5}
         given = {key: as_number(value) for key, value in given.items()}
         for key, value in given.items():
+            if "pretrain" in key or key in ("pre_model_path", "train_method"):
+                raise ValueError(f"{key} is not supported: weights trained elsewhere may have seen the test rows")
             if key not in valid:
                 raise ValueError(
                     f"{name} has no setting '{key}'. {nearest('learning_rate' if key == 'lr' else key, valid)}"

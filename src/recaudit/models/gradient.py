@@ -25,7 +25,7 @@ class Pairwise(Gradient):
     batch_size: int | None = Field(
         None,
         ge=1,
-        description="Default: 1,024, or a tenth of users + items if that is more, which keeps an epoch linear in the rows.",
+        description="Default: 1,024 or, if more, a tenth of users + items, which keeps an epoch linear in the rows.",
     )
     sampling: Literal["rows", "users"] = Field(
         "rows", description="`rows`: each row once an epoch. `users`: a uniform user, then one of their items."

@@ -14,10 +14,13 @@ from recaudit.seeds import hash_order
 class UserKNN(Model):
     """Each user lends their ratings to the users most similar to them, weighted by that similarity."""
 
-    neighbours: int = Field(50, ge=1, description="How many users each user lends to.")
+    neighbours: int = Field(50, ge=1, description="The size of each neighbourhood.")
     similarity: Literal["cosine", "jaccard", "shifted_jaccard"] = Field(
         "cosine",
         description="Cosine on ratings, or Jaccard's J on sets. `shifted_jaccard` is 1 ÷ (2 − J), as published.",
+    )
+    direction: Literal["lend", "borrow"] = Field(
+        "lend", description="`borrow` is RecBole's form: each user takes the ratings of those most similar to them."
     )
     binary: bool = Field(False, description="Treat every rating or count as 1.")
     include_self: bool = Field(True, description="Whether a user counts among their own neighbours.")
@@ -32,6 +35,8 @@ class UserKNN(Model):
         if key not in data.shared:
             data.shared[key] = self.search(ratings if self.similarity == "cosine" else data.matrix, data, key[-1])
         lender, borrower, place, weight = data.shared[key]
+        if self.direction == "borrow":
+            lender, borrower = borrower, lender
         near = (place < self.neighbours) & (weight > 0)
         weights = csr_array((weight[near], (borrower[near], lender[near])), shape=(len(data.users),) * 2)
         return lambda users: (weights[users] @ ratings).toarray()

@@ -116,7 +116,7 @@ class Source:
                 )
         self.has = set(first) & {"rating", "timestamp"}
         self.feedback = settings.feedback or ("rating" if "rating" in first else "implicit")
-        params = {"columns": first, "feedback": self.feedback, "dialect": settings.dialect()}
+        params: dict[str, Any] = {"columns": first, "feedback": self.feedback, "dialect": settings.dialect()}
         params |= {"decimal": settings.decimal, "date_format": settings.date_format}
         return self.steps.add(
             "read", next(iter(files.values())).path.stem, params, files=files, after=self.waits(files)

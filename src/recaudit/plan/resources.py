@@ -1,6 +1,6 @@
 """What a job asks of the scheduler, from the size of its input."""
 
-from functools import cache
+import os
 from pathlib import Path
 
 from recaudit.job import read_info
@@ -12,19 +12,10 @@ BYTES_PER_ROW = {"split": 300, "intervene": 250, "train": 250}
 BYTES_PER_CANDIDATE = 150
 
 
-@cache
-def sizes(folder: str) -> dict[str, int]:
-    found: dict[str, int] = read_info(Path(folder))["sizes"]
-    return found
-
-
 def size_of(step: Step) -> dict[str, int]:
     """Empty until the split exists. Snakemake asks again just before the job starts."""
     source = step.inputs.get("split") or step.inputs.get("read")
-    try:
-        return sizes(source.folder) if source else {}
-    except FileNotFoundError:
-        return {}
+    return read_info(Path(source.folder))["sizes"] if source and os.path.exists(source.marker) else {}
 
 
 def memory_mb(step: Step) -> int:
@@ -49,9 +40,7 @@ def memory_mb(step: Step) -> int:
 
 
 def minutes(step: Step) -> int:
-    """A generous limit: a job that is cut off loses all its work."""
+    """For training. The limit is generous: a job that is cut off loses all its work."""
     millions = size_of(step).get("train_rows", 0) / 1e6
     fits = step.params.get("trials") or len(step.models)
-    if step.models and step.models[0].stops_early:
-        return 30 + round(fits * millions * 60)
-    return 15 + round(max(fits, 1) * millions * 3)
+    return 30 + round(fits * millions * (90 if step.models[0].stops_early else 3))

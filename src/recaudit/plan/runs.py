@@ -99,7 +99,8 @@ class Runs:
         has = self.source.has | {"groups"} | ({"threshold"} if self.protocol.positive_threshold is not None else set())
         lacking = {choice.name: choice.method.needs - has for choice in self.grid.interventions}
         self.left_out = {
-            name: f"{name} needs {' and '.join(LACKS.get(need, need) for need in sorted(needs))}, which '{self.source.name}' lacks"
+            name: f"{name} needs {' and '.join(LACKS.get(need, need) for need in sorted(needs))}, "
+            f"which '{self.source.name}' lacks"
             for name, needs in lacking.items()
             if needs
         }

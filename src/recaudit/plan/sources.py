@@ -20,7 +20,6 @@ LIBRARIES = {
     "optuna",
     "duckdb",
     "pymoo",
-    "statsmodels",
     "matplotlib",
     "seaborn",
 }

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +31,23 @@ class Step:
     code: sources.Code
     after: list["Step"] = field(default_factory=list)
     """Downloads to wait for. Their files are in the key already."""
-    extra: dict[str, Any] = field(default_factory=dict)
-    """Locations, which are no part of the key."""
     models: list[Any] = field(default_factory=list)
     """For a training step, the candidates whose needs size the job."""
 
     @property
     def marker(self) -> str:
         return f"{self.folder}/{MARKER}"
+
+    @cached_property
+    def done(self) -> bool:
+        """When the workflow started."""
+        return os.path.exists(self.marker)
+
+    def prerequisites(self) -> list["Step"]:
+        """Its inputs, less those that a pending input waits for anyway. Snakemake's time goes by the edge."""
+        direct = dict.fromkeys([*self.inputs.values(), *self.after])
+        implied = {source for step in direct if not step.done for source in step.inputs.values() if not source.done}
+        return [step for step in direct if step not in implied]
 
     def spec(self) -> str:
         """All that the job is told."""
@@ -46,7 +57,7 @@ class Step:
                 "folder": self.folder,
                 "params": self.params,
                 "inputs": {name: step.folder for name, step in self.inputs.items()},
-                "files": {name: str(file.path) for name, file in files.items()} | self.extra,
+                "files": {name: str(file.path) for name, file in files.items()},
                 "checksums": self.code.checksums | {str(file.path): file.md5 for file in files.values()},
             }
         )

@@ -1,5 +1,7 @@
 """Plan every study of a config, from its downloads to its report."""
 
+from functools import cached_property
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -41,6 +43,13 @@ class Plan:
         asked: dict[str, Step | None] = {name: self.tables[name] for claim in config.claims for name in claim.studies}
         claims = {"claims": [claim.model_dump() for claim in config.claims]}
         self.reports["claims"] = self.steps.add("compare", "claims", claims, asked, self.templates())
+
+    @cached_property
+    def specs_file(self) -> Path:
+        """Where jobs look their step up. Another config gets another file, so that two can run at once."""
+        steps = self.steps.by_name.values()
+        content = [ROOT, *self.steps.by_name, *(file.path for step in steps for file in step.files.values())]
+        return self.steps.cache_dir / ".plans" / f"{sha256(repr(content).encode()).hexdigest()[:12]}.txt"
 
     def __getitem__(self, key: tuple[str, str]) -> Step:
         return self.steps.by_name[key]

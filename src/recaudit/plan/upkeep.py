@@ -21,18 +21,13 @@ def manifest(plan: Plan, target: str) -> Path:
     return plan.steps.cache_dir / ".plans" / f"{plan.reports[target].name}.txt"
 
 
-def spec_argument(plan: Plan, step: Step) -> str:
-    """A study's spec is too long for a command line, and goes through a file."""
-    return str(plan.steps.cache_dir / ".plans" / f"{step.name}.json") if step.stage == "aggregate" else step.spec()
-
-
 def log_of(plan: Plan, step: Step) -> Path:
     return plan.results_dir / "logs" / step.stage / f"{step.name}.log"
 
 
 def begin(plan: Plan) -> None:
     (plan.steps.cache_dir / ".plans").mkdir(parents=True, exist_ok=True)
-    notes = {Path(spec_argument(plan, step)): step.spec() for step in plan.tables.values()}
+    notes = {plan.specs_file: "".join(f"{step.name} {step.spec()}\n" for step in plan.steps.by_name.values())}
     for target, report in plan.reports.items():
         notes[manifest(plan, target)] = "\n".join(f"{step.stage}/{step.name}" for step in upstream_of([report]))
     for path, text in notes.items():

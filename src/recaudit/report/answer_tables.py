@@ -34,9 +34,11 @@ def budget_tables(budget: pd.DataFrame, questions: dict[str, Any]) -> Iterator[T
     columns |= {"rows deleted": number("rows_deleted", ".0%"), "users harmed": number("users_harmed", ".0%")}
     columns |= {"group ratio change": number("ndcg_ratio_change", "+.3f"), "Gini change": number("gini_change", "+.3f")}
     caption = (
-        f"The smallest tried n whose validation interval lies above {questions['keep']:.0%} of the same model's full nDCG, "
+        f"The smallest tried n whose validation interval lies above {questions['keep']:.0%} of the same model's "
+        "full nDCG, "
         "or none; the figures are from test. The history of deleted items is either still excluded from the lists, or "
-        f"forgotten. A harmed user loses more than {questions['user_loss']:g} nDCG. The fairness changes are those of the study's own lists."
+        f"forgotten. A harmed user loses more than {questions['user_loss']:g} nDCG. The fairness changes are those "
+        "of the study's own lists."
     )
     for (dataset, model), own in split(budget, "dataset", "model"):
         yield Table(
@@ -49,7 +51,10 @@ def front_tables(tables: dict[str, pd.DataFrame], questions: dict[str, Any]) -> 
     columns = labels("dataset", "model") | axes | labels("run") | {"holds on test": text("holds_on_test")}
     for role in ("accuracy", "fairness"):
         columns |= {f"{role} of full": number(f"{role}_full"), f"{role} change": number(f"{role}_change", "+.4f")}
-    caption = f"The fairest run on validation that loses at most {100 * questions['max_loss']:g}% of accuracy and meets any other limits; figures from test."
+    caption = (
+        f"The fairest run on validation that loses at most {100 * questions['max_loss']:g}% of accuracy and meets "
+        "any other limits; figures from test."
+    )
     yield Table("recommendations", "Recommended runs", caption, *layout(tables["recommendations"], columns), open=True)
 
     for (dataset,), own in split(tables["fronts"], "dataset"):
@@ -77,7 +82,10 @@ def group_tables(results: pd.DataFrame) -> Iterator[Table]:
         "minus largest group": number("gap", "+.4f"),
         "gap p": number("gap_p_holm", ".3f"),
     }
-    caption = "With 95% intervals. The p-value is Holm-adjusted, and tests the gap between the best and worst group by permuting labels."
+    caption = (
+        "With 95% intervals. The p-value is Holm-adjusted, and tests the gap between the best and worst group by "
+        "permuting labels."
+    )
     for (dataset, model), own in split(results, "dataset", "model"):
         yield Table(
             slug("groups", dataset, model), f"User groups: {dataset}, {model}", caption, *layout(own, columns), own
@@ -103,5 +111,8 @@ def audit_tables(tables: dict[str, pd.DataFrame]) -> Iterator[Table]:
 def compute_table(compute: pd.DataFrame) -> Table:
     columns = labels("dataset", "stage", "model") | {"jobs": number("jobs", "d")}
     columns |= {"CPU seconds": number("cpu_seconds", ",.0f"), "peak MB": number("peak_mb", ",d")}
-    caption = f"{compute['cpu_seconds'].sum() / 60:,.1f} CPU minutes from the split to the evaluation, measured when each job ran."
+    caption = (
+        f"{compute['cpu_seconds'].sum() / 60:,.1f} CPU minutes from the split to the evaluation, measured when each "
+        "job ran."
+    )
     return Table("compute", "Compute time", caption, *layout(compute, columns))

@@ -38,7 +38,7 @@ def number(name: str, spec: str = ".4f") -> Callable[[Row], Cell]:
     def cell(row: Row) -> Cell:
         value, low, high = (row.get(f"{name}{end}") for end in ("", "_low", "_high"))
         note = "" if pd.isna(low) else f"{shown(low, spec)} to {shown(high, spec)}"
-        return Cell(shown(value, spec), note, order=None if pd.isna(value) else float(value))
+        return Cell(shown(value, spec), note, order=None if pd.isna(value) else float(row[name]))
 
     return cell
 

@@ -19,7 +19,7 @@ from recaudit.report.cells import heading
 # Okabe and Ito's colours. Eleven markers against seven colours give 77 distinct pairs.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#7F7F7F"]
 MARKERS = "osD^vPXph<>"
-Styles = dict[str, dict[str, str]]
+Styles = dict[str, dict[str, Any]]
 
 
 @dataclass
@@ -50,6 +50,7 @@ def styles(names: Iterable[str]) -> Styles:
     }
 
 
+NO_LINE: dict[str, Any] = {"linestyle": "none"}
 FULL = {"color": "black", "marker": "*"}
 
 
@@ -57,13 +58,13 @@ def panels(count: int, legend: Styles, columns: int = 3, **shared: Any) -> tuple
     columns = min(count, 2 if count == 4 else columns)
     rows = math.ceil(count / columns)
     width = max(7.5, 3.4 * columns)
-    across = max(1, min(len(legend), int(width * 12 / (max(map(len, legend), default=0) + 8))))
+    across = max(1, min(len(legend), int(width * 15 / (max(map(len, legend), default=0) + 8))))
     figure = Figure((width, 2.8 * rows + 0.4 + 0.2 * math.ceil(len(legend) / across)), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for spare in axes[count:]:
         spare.remove()
     if legend:
-        handles = [Line2D([], [], **{"linestyle": "none", **style}) for style in legend.values()]
+        handles = [Line2D([], [], **(NO_LINE | style)) for style in legend.values()]
         figure.legend(handles, list(legend), loc="outside lower center", ncols=across, frameon=False)
     return figure, axes[:count]
 
@@ -81,7 +82,7 @@ def against_n(summary: pd.DataFrame, metric: str, pop: float | None = None) -> F
     """`summary` has a `strategy` column, and holds `full` too."""
     table = summary[summary["metric"] == metric]
     style, sizes = styles(table["strategy"]), sorted(table["n"].dropna().unique())
-    lines = {} if metric == "distance" else {"full": {"color": "black", "linestyle": "--"}}
+    lines: Styles = {} if metric == "distance" else {"full": {"color": "black", "linestyle": "--"}}
     lines |= {"pop on full data": {"color": "black", "linestyle": ":"}} if pop else {}
     figure, each = facets(table, style | lines, sharey=True)
     for ax, own in each:

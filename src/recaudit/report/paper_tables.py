@@ -125,7 +125,8 @@ def robustness_table(robustness: pd.DataFrame, dataset: str) -> Table:
     caption = (
         "After Table 2 of Bufi et al.: mean and standard deviation, over strategies, of the distance from full in "
         "(nDCG, RSP, MAD). RSP dominates this distance, and a weak model has less to lose, so no recommendation rests "
-        "on it. Bold is a significant lead, other first and second places are underlined, and ‡ includes runs decided by ties."
+        "on it. Bold is a significant lead, other first and second places are underlined, and ‡ includes runs "
+        "decided by ties."
     )
     header = ["model", *(n if n == "all" else f"n = {n}" for n in robustness["n"].unique())]
     return Table(slug("robustness", dataset), f"Robustness of the models: {dataset}", caption, header, rows, robustness)
@@ -154,7 +155,10 @@ def paper_tables(tables: dict[str, pd.DataFrame]) -> Iterator[Table]:
 
     columns = {name: text(name) for name in ("dataset", "question", "measure")} | {"place": number("place", "d")}
     columns |= {"name": text("name"), "value": number("value"), "cells": number("cells", "d"), "lead": text("lead")}
-    caption = "Means over the cells (n, and model or strategy) in which ties decided no contender's lists. Kept is the share of full nDCG."
+    caption = (
+        "Means over the cells (n, and model or strategy) in which ties decided no contender's lists. Kept is the "
+        "share of full nDCG."
+    )
     yield Table(
         "standings",
         "Which strategies preserve performance, and which models are robust",
@@ -174,7 +178,8 @@ def paper_tables(tables: dict[str, pd.DataFrame]) -> Iterator[Table]:
     }
     columns |= {"second": text("second"), "its value": number("second_value"), "lead": text("lead")}
     caption = (
-        "After Huang's RQ3. Each method enters either at its first listed setting, or at its best setting within the limits "
+        "After Huang's RQ3. Each method enters either at its first listed setting, or at its best setting within "
+        "the limits "
         "on validation, which compares methods at the same allowed loss of nDCG."
     )
     yield Table("best_methods", "The best method for each goal", caption, *layout(tables["best_methods"], columns))

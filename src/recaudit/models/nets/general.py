@@ -122,11 +122,8 @@ def fit(name: str, settings: dict[str, Any], min_steps: int, data: Training) -> 
         model = get_model(name)(config, dataset).to(config["device"])
         if name == "NCL":
             model.run_kmeans = lambda points: cluster(model, points)
-        trainer, scorer, best = (
-            get_trainer(config["MODEL_TYPE"], name)(config, model),
-            scorer_of(model, users, items),
-            {},
-        )
+        trainer, scorer = get_trainer(config["MODEL_TYPE"], name)(config, model), scorer_of(model, users, items)
+        best: dict[str, Any] = {}
         if name in DIRECT:
             return scorer
 

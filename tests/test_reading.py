@@ -1,0 +1,142 @@
+"""Files as people save them give the clean file's table, or a message with the line and the remedy."""
+
+import gzip
+
+import pandas as pd
+import pytest
+from support import ODD_IDS
+
+from recaudit.data import ambar, lastfm, plain
+from recaudit.errors import InputError
+
+COLUMNS = {name: name for name in ("user", "item", "rating", "timestamp")}
+CLEAN = "user,item,rating,timestamp\nann,tea,4.5,86400\nbob,café,3,172800\nann,jam,1,0\n"
+EXPECTED = [["ann", "tea", 4.5, 86400], ["bob", "café", 3.0, 172800], ["ann", "jam", 1.0, 0]]
+GERMAN = CLEAN.replace(",", ";").replace("4.5", "4,5")
+
+
+def read(tmp_path, content, name="rows.csv", columns=COLUMNS, feedback="rating", dialect=None, **settings):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return plain.interactions(str(tmp_path / name), columns, feedback, dialect or {}, **settings).values.tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        GERMAN,
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("user,item", " User ,ITEM"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\nbob", "\n\n,,,\nbob") + "\n\n",
+        "Export of 2024, all shops\n\n" + CLEAN,
+        "Export,,,\n,,,\n" + CLEAN,
+        "Export, all shops\r\n" + GERMAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("tea", '"tea"').replace("4.5", '"4,5"'),
+        CLEAN.replace(",86400", ",1970-01-02")
+        .replace(",172800", ",1970-01-03T01:00:00+01:00")
+        .replace(",0", ",1970-01-01 00:00"),
+        CLEAN.rstrip(),
+    ],
+)
+def test_a_saved_variant_reads_as_the_clean_file(tmp_path, content):
+    assert read(tmp_path, content) == EXPECTED
+
+
+def test_other_containers(tmp_path):
+    assert read(tmp_path, gzip.compress(CLEAN.encode()), "rows.csv.gz") == EXPECTED
+    assert read(tmp_path, CLEAN, "r[1]*.csv") == EXPECTED
+    assert read(tmp_path, CLEAN.replace(",", "::"), dialect={"delimiter": "::"}) == EXPECTED
+    headerless = CLEAN.replace(",", "::").partition("\n")[2]
+    assert read(tmp_path, headerless, "rows.dat", dialect={"names": list(COLUMNS)}) == EXPECTED
+    atomic = "user:token\titem:token\trating:float\ttimestamp:float\n" + headerless.replace("::", "\t")
+    assert read(tmp_path, atomic, "rows.inter") == EXPECTED
+    frame = pd.DataFrame(EXPECTED, columns=list(COLUMNS))
+    assert read(tmp_path, frame.to_parquet(), "rows.parquet") == EXPECTED
+    dated = frame.assign(timestamp=pd.to_datetime(frame["timestamp"], unit="s", utc=True))
+    assert read(tmp_path, dated.to_parquet(), "dated.parquet") == EXPECTED
+
+
+def test_ids_stay_as_they_are(tmp_path):
+    ids = [*ODD_IDS, "#1", "'q'", "1.0", "a b"]
+    content = "user,item\n" + "".join(f"{name},{name}\n" for name in ids)
+    assert read(tmp_path, content, columns={"user": "user", "item": "item"}) == [[name, name] for name in ids]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("\nbob,café,3", "\n\nbob,café,good"), r"rows.csv, line 4: the rating 'good' is not a number"),
+        ("Title\n\n" + CLEAN.replace(",3,", ",good,"), "line 5: the rating 'good'"),
+        (CLEAN.replace(",3,", ",inf,"), "line 3: the rating 'inf'"),
+        (CLEAN.replace(",3,", ",,"), "line 3: the rating is empty.*feedback: implicit"),
+        (CLEAN.replace("bob", ""), "line 3: the user is empty"),
+        (CLEAN.replace("café", "a,b"), "line 3: more cells than the header"),
+        (CLEAN.replace(",86400", ",01/02/2024"), "line 2.*day or month.*date_format"),
+        (GERMAN.replace("4,5", "1,234"), "line 2.*decimals or thousands.*decimal:"),
+        (CLEAN.encode("latin-1"), "rows.csv.*not utf-8.*encoding:"),
+        (CLEAN.encode("utf-16"), "rows.csv.*encoding:"),
+        (CLEAN.replace("item", "items"), "no column 'item'. Did you mean 'items'"),
+        (CLEAN.replace("timestamp", "rating"), "more than one column is called 'rating'"),
+        ("", "rows.csv is empty"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
+
+
+def test_a_setting_resolves_each_ambiguity(tmp_path):
+    assert read(tmp_path, CLEAN.encode("latin-1"), dialect={"encoding": "latin-1"}) == EXPECTED
+    assert read(tmp_path, CLEAN.encode("utf-16"), dialect={"encoding": "utf-16"}) == EXPECTED
+    dates = CLEAN.replace(",86400", ",02/01/1970").replace(",172800", ",03/01/1970").replace(",0\n", ",01/01/1970\n")
+    assert read(tmp_path, dates, date_format="%d/%m/%Y") == EXPECTED
+    assert read(tmp_path, GERMAN.replace("4,5", "1,234"), decimal=",")[0][2] == 1.234
+    assert read(tmp_path, GERMAN.replace("4,5", "1,234"), decimal=".")[0][2] == 1234
+
+
+def test_a_bad_row_far_down_is_not_dropped(tmp_path):
+    with pytest.raises(InputError, match="line 50005"):
+        read(tmp_path, CLEAN + "ann,tea,4,1\n" * 50_000 + "bob,a,b,4,1\n")
+
+
+def test_labels_in_other_case_or_spacing_are_one_group(tmp_path):
+    (tmp_path / "u.csv").write_text("ID,Region\n1,North  Sea\n2,north sea \n3,North Sea\n4,NA\n5,\n5,\n")
+    table = plain.attributes(str(tmp_path / "u.csv"), "id", ["region"], [], {}, None)
+    assert table["region"].fillna("?").tolist() == ["North Sea"] * 3 + ["NA", "?"]
+
+
+def test_an_id_with_two_different_rows_is_refused(tmp_path):
+    (tmp_path / "u.csv").write_text("id,gender\n1,F\n1,M\n")
+    with pytest.raises(InputError, match="line 3: the id '1'"):
+        plain.attributes(str(tmp_path / "u.csv"), "id", ["gender"], [], {}, None)
+
+
+def files(folder, contents):
+    for name, content in contents.items():
+        (folder / name).write_text(content, encoding="utf-8")
+    return {name: str(folder / name) for name in contents}
+
+
+def test_the_lastfm_recipe(tmp_path):
+    plays = ['a\tx\t"open quote\t3', "a\tx\tagain\t4", "a\t\tno id\t9", "a\ty\tonce\t1", "b\tx\tx\t5", "c\tx\tx\t5"]
+    plays += ["Dec 27, 2008\tx\tx\t5", 'd\tx\tclose"\t2']
+    profiles = [
+        "a\tf\t22\tNetherlands\tFeb 1",
+        "b\t\t\tNetherlands\tFeb 1",
+        "c\tm\t\tPeru\tFeb 1",
+        "d\tm\t\tNetherlands\t",
+    ]
+    rows, removed = lastfm.rows(files(tmp_path, {lastfm.PLAYS: "\n".join(plays), lastfm.PROFILES: "\n".join(profiles)}))
+    assert rows.values.tolist() == [["a", "x", 7], ["d", "x", 2]]
+    assert list(removed.values()) == [3, 1, 1, 1]
+
+
+def test_ambar_drops_users_whose_continent_is_not_known(tmp_path):
+    users = "user_id,country,gender,continent\n1,Peru,M,South America\n2,,M,\n3,Chad,F,Africa\n3,Fiji,F,Oceania\n"
+    ratings = "user_id,track_id,rating\n1.0,30,5.0\n2.0,30,4.0\n3.0,30,4.0\n"
+    rows, removed = ambar.rows(files(tmp_path, {"users_info.csv": users, "ratings_info.csv": ratings}))
+    assert (rows.values.tolist(), removed) == ([["1", "30", 5]], {"users without a continent": 2})

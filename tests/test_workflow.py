@@ -1,0 +1,155 @@
+"""The real workflow, end to end, on a small generated dataset with awkward labels."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import ODD_IDS, SHOP, Workflow, shop_config, write_shop
+
+from recaudit.analysis.arms import HIGHER
+from recaudit.api import evaluate
+
+STUDY = "<b>R&D_50% $x$"
+LABELS = {"F": "=1+1", "M": r"<i>$\frac$ & _"}
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a folder")
+    write_shop(folder)
+    users = pd.read_csv(folder / "users.csv", dtype=str, keep_default_na=False)
+    users.replace({"gender": LABELS}).to_csv(folder / "users.csv", index=False)
+    config = shop_config(
+        SHOP | {"users": SHOP["users"] | {"also_by": ["age"], "bins": {"age": 2}}},
+        seeds=[1, 2],
+        k=5,
+        protocol={"positive_threshold": 2, "split": [0.6, 0.2, 0.2]},
+        interventions={"most_favorite": {"n": [1, 100]}, "oversample": {}},
+        models={"ease": {"l2": [20, 10**6]}, "random": {}},
+        rerankers={"calibration": {"categories": "tags", "weight": 0.9}, "fair": {"significance": 0.1}},
+    )
+    config["studies"] = {STUDY: config["studies"]["audit"]}
+    workflow = Workflow(folder, config)
+    workflow.printed = workflow.call(STUDY)
+    workflow.page = (workflow.results(STUDY) / "report.html").read_text(encoding="utf-8")
+    return workflow
+
+
+def test_metrics_has_a_row_a_run_and_the_contracts_columns(done):
+    metrics = done.metrics(STUDY)
+    assert len(metrics) == 2 * 2 * (4 + 2) and set(HIGHER) <= set(metrics)
+    assert set(metrics["model_params"]) == {'{"l2": 20.0}', "{}"} and set(metrics["k"]) == {5}
+    assert json.loads(metrics.query("reranker == 'fair'")["reranker_params"].iloc[0]) == {"significance": 0.1}
+
+
+def test_each_ndcg_follows_from_the_files_that_its_row_names(done):
+    for run in done.metrics(STUDY).itertuples():
+        lists = pd.read_parquet(done.results(STUDY) / run.lists_file)
+        train, valid, test = (
+            pd.read_parquet(done.results(STUDY) / run.split_dir / f"{part}.parquet")
+            for part in ("train", "valid", "test")
+        )
+        assert list(lists) == ["user", "item", "rank", "score"] and lists["user"].dtype == "str"
+        assert set(ODD_IDS) <= set(lists["user"]) and set(ODD_IDS) <= set(train["item"])
+        assert lists.merge(pd.concat([train, valid])).empty
+        assert set(lists["item"]) <= set(pd.read_parquet(done.results(STUDY) / run.train_file)["item"])
+        relevant = test.query("rating >= 2")
+        gained = (
+            lists.merge(relevant).assign(gain=lambda hits: 1 / np.log2(hits["rank"] + 1)).groupby("user")["gain"].sum()
+        )
+        ideal = relevant.groupby("user").size().map(lambda size: sum(1 / np.log2(np.arange(min(size, 5)) + 2)))
+        assert run.ndcg == pytest.approx((gained / ideal).fillna(0).mean())
+        assert run.gini == pytest.approx(
+            evaluate(lists, train, test, valid, k=5, protocol={"positive_threshold": 2}).metrics["gini"]
+        )
+
+
+def test_the_budget_is_the_smallest_sufficient_n(done):
+    budget = done.table("budget", STUDY).query("model == 'ease' and scope == 'overall'")
+    # n = 100 deletes nothing here, and n = 1 leaves EASE only ties.
+    assert budget[["history", "budget", "kept", "rows_deleted", "confirmed"]].values.tolist() == [
+        ["still excluded", 100, 1, 0, True],
+        ["forgotten", 100, 1, 0, True],
+    ]
+    assert "keep 100 rows a user by most_favorite" in done.printed and "report.html" in done.printed
+
+
+def test_random_wins_no_summary_and_tied_runs_no_place(done):
+    summary = done.table("summary", STUDY)
+    volumes = summary.query("run == 'full' and metric == 'hypervolume'").set_index("model")["value"]
+    assert volumes["ease"] > volumes["random"]
+    for name in ("robustness", "recommendations", "best_methods", "fronts"):
+        assert set(done.table(name, STUDY)["model"]) == {"ease"}
+    tied = summary.query("model == 'ease' and n == 1")
+    assert not tied["ranked"].any() and tied["place"].isna().all()
+
+
+def test_the_audit_names_what_would_mislead(done):
+    findings = done.table("audit", STUDY).query("not passed").groupby("check")["finding"].sum()
+    assert "ease with most_favorite (n 1)" in findings["lists decided by ties"]
+    assert "most_favorite (n 100)" in findings["interventions that changed nothing"]
+    assert "can change nothing: fair" in findings["re-rankers that changed nothing"]
+    assert not {"overlap between the parts", "recommended items already seen", "models that do not beat pop"} & set(
+        findings.index
+    )
+
+
+def test_each_grouping_is_reported_and_every_figure_comes_in_both_forms(done):
+    assert set(done.table("group_results", STUDY)["grouping"]) == {"gender", "age", "activity"}
+    figures = [path.name.partition("+")[0].partition(".")[0] for path in (done.results(STUDY) / "figures").iterdir()]
+    assert {name: figures.count(name) for name in figures} == {
+        **dict.fromkeys(["accuracy", "accuracy_forgotten", "distance", "fronts", "groups", "rule_graph"], 2),
+        "trade_offs": 4,
+    }
+
+
+def test_labels_stay_text_and_the_page_needs_nothing_else(done):
+    assert "<b>" not in done.page and "<i>" not in done.page
+    assert STUDY in html.unescape(done.page) and LABELS["M"] in html.unescape(done.page)
+    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', done.page))
+    assert "'=1+1" in set(pd.read_csv(done.results(STUDY) / "per_group.csv")["group"])
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_tables_compile(done, tmp_path):
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", f"-output-directory={tmp_path}", "all.tex"]
+    result = subprocess.run(command, cwd=done.results(STUDY) / "tables", capture_output=True, text=True, check=False)
+    assert result.returncode == 0 and "Overfull" not in result.stdout, result.stdout[-3000:]
+
+
+PROBE = """<script>
+const part = document.getElementById("groups+shop+ease"), rows = () => [...part.querySelectorAll("tbody tr")];
+const sorted = () => (part.querySelectorAll("th")[4].click(), rows().map((row) => +row.cells[4].dataset.order));
+window.onload = () => {
+  const found = {up: sorted(), down: sorted(), images: [...document.images].map((image) => image.naturalWidth)};
+  found.wide = document.documentElement.scrollWidth > window.innerWidth;
+  part.querySelector("input").value = "oversample activity";
+  part.querySelector("input").dispatchEvent(new Event("input", {bubbles: true}));
+  found.filtered = rows().filter((row) => !row.hidden).length;
+  document.body.textContent = JSON.stringify(found);
+};
+</script></body>"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_in_a_browser_tables_sort_and_filter_and_figures_load(done, tmp_path):
+    (tmp_path / "page.html").write_text(done.page.replace("</body>", PROBE), encoding="utf-8")
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+    flags += ["--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    flags += [f"--user-data-dir={tmp_path / 'profile'}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+    shown = subprocess.run(
+        ["chromium", *flags, "--dump-dom", (tmp_path / "page.html").as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+    )
+    found = json.loads(re.search(r"<body>(\{.*\})", shown.stdout)[1])
+    assert len(set(found["up"])) > 5 and found["up"] == sorted(found["up"]) == found["down"][::-1]
+    assert found["filtered"] == 3 and len(found["images"]) == 8 and all(found["images"]) and not found["wide"]
