@@ -17,4 +17,4 @@ include: "workflow/rules/reports.smk"
 rule all:
     default_target: True
     input:
-        [stamp(plan, name) for name in plan.config.run],
+        everything_for(plan.config.run),

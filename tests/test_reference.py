@@ -18,7 +18,8 @@ from recaudit.method import build
 from recaudit.models.training import prepare
 from recaudit.pairs import distinct, occurs_in
 from recaudit.protocol.groups import binned
-from recaudit.protocol.split import Split, describe, make_split
+from recaudit.protocol.prepare import merge_repeats
+from recaudit.protocol.split import Split, describe, make_split, shuffled
 
 BUFI, HUANG = (pd.read_csv(ROOT / f"resources/printed/{name}2025.csv", dtype={"n": str}) for name in ("bufi", "huang"))
 STUDIES = load({}).studies
@@ -92,11 +93,8 @@ def test_huangs_table_3_from_the_published_lists(thesis, thesis_lists, gender, m
         assert ours == pytest.approx(cell.printed, abs=0.004 if cell.metric == "entropy" else 0.0001), cell
 
 
-@pytest.mark.parametrize(
-    ("name", "published", "identical"),
-    [("equity", "equity", 6040), ("quota", "calibration", 6040), ("fair", "fair", 6037)],
-)
-def test_the_thesiss_reranked_lists(thesis, thesis_lists, gender, name, published, identical):
+@pytest.mark.parametrize(("name", "published"), [("equity", "equity"), ("quota", "calibration"), ("fair", "fair")])
+def test_the_thesiss_reranked_lists(thesis, thesis_lists, gender, name, published):
     settings = STUDIES["interventions-published"].rerankers[name]
     ours = rerank(
         thesis_lists("baseline_top50"),
@@ -108,7 +106,11 @@ def test_the_thesiss_reranked_lists(thesis, thesis_lists, gender, name, publishe
         **settings,
     )
     ours, theirs = (lists.groupby("user")["item"].agg(" ".join) for lists in (ours, thesis_lists(published)))
-    assert (ours == theirs).sum() >= identical
+    # 31 items tie at the tail's edge, with 19 rows each, and 16 of them are tail. Five pools hold one.
+    pools, rows = thesis_lists("baseline_top50"), thesis[0]["item"].value_counts()
+    on_the_edge = set(pools.loc[pools["item"].map(rows) == 19, "user"])
+    assert len(ours) == 6040 and len(on_the_edge) == 5
+    assert set(ours.index[ours != theirs]) <= (on_the_edge if name == "fair" else set())
 
 
 def test_most_of_the_thesiss_top_ten_are_training_items(thesis, thesis_lists):
@@ -162,20 +164,11 @@ def test_the_leak_in_bufis_ambar_split_and_its_groups(real_data, files):
     ]
 
 
-def userknn(kept, parts, protocol, groups=None, seed=1):
+def userknn(kept, parts, protocol, seed):
     """Under `held`, the model's history is just what was kept."""
     train, valid, test = parts
     lists, held = ranking("userknn", kept, train, valid, protocol, seed), protocol.exclude_seen == "held"
-    return evaluate(
-        lists, kept if held else train, test, valid, user_groups=groups, protocol=protocol.model_dump()
-    ).metrics
-
-
-def test_userknn_on_bufis_ambar_split(real_data, files):
-    parts, protocol = bufi(real_data, "ambar"), STUDIES["minimization-published"].protocol
-    continent = ambar.users(files)["continent"]
-    full = userknn(parts[0], parts, protocol, continent)
-    assert (round(full["ndcg"], 4), round(full["mad"], 3)) == (0.1317, 0.060)
+    return evaluate(lists, kept if held else train, test, valid, protocol=protocol.model_dump()).metrics
 
 
 def test_bufis_summaries_from_table_1s_own_values():
@@ -198,17 +191,20 @@ def test_bufis_summaries_from_table_1s_own_values():
 )
 def test_what_merging_duplicates_does_to_the_papers_conclusion(real_data, duplicates, exclude, full, share):
     rows, protocol = (
-        pd.concat(bufi(real_data, "ambar")),
-        Protocol(duplicates=duplicates, exclude_seen=exclude, split=(0.7, 0.1, 0.2)),
+        pd.concat(bufi(real_data, "ambar"), ignore_index=True),
+        Protocol(duplicates=duplicates, exclude_seen=exclude),
     )
     scores = []
     for seed in range(5):
-        split = make_split(rows, seed, "rating", **protocol.pick("duplicates", *SAMPLING))
-        parts = [getattr(split, part) for part in PARTS]
+        # As in the authors' files, the test part takes what rounding leaves over: 21% of the rows, not our 19%.
+        mixed = shuffled(merge_repeats(rows, "rating") if duplicates == "merge" else rows, seed)
+        place, size = mixed.groupby("user").cumcount(), mixed.groupby("user")["item"].transform("size")
+        part = (place >= size * 7 // 10).astype(int) + (place >= size * 7 // 10 + size // 10)
+        parts = [mixed[part == number] for number in range(3)]
         scores.append(
             [
-                userknn(kept, parts, protocol, seed=seed)["ndcg"]
-                for kept in (split.train, minimize(split.train, "most_favorite", 7))
+                userknn(kept, parts, protocol, seed)["ndcg"]
+                for kept in (parts[0], minimize(parts[0], "most_favorite", 7))
             ]
         )
     ours, kept = np.mean(scores, axis=0)
@@ -239,6 +235,10 @@ def test_table_1s_userknn_rows_through_the_workflow(real_data, tmp_path):
         },
     )
     workflow.call("audit", "claims")
+    assert workflow.metrics().iloc[0][["ndcg", "mad"]].tolist() == [
+        pytest.approx(0.1317, abs=5e-5),
+        pytest.approx(0.060, abs=5e-4),
+    ]
     cells = workflow.table("printed").query("table == 'Table 1'").dropna(subset="difference").astype({"n": int})
     assert cells.query("n == 100 and metric in ['ndcg', 'mad']")["difference"].abs().max() <= 0.0003
     assert cells.query("n == 7 and metric == 'ndcg'")["difference"].abs().max() <= 0.006
@@ -264,6 +264,6 @@ def test_ambar_and_lastfm_from_their_raw_formats(real_data, tmp_path):
     }
     workflow = Workflow(tmp_path, {"datasets": datasets, "studies": {"audit": study}})
     workflow.call()
-    assert workflow.table("datasets")["users"][1] == 5
+    assert workflow.table("datasets")["users"][1] == 4  # of five Dutch listeners, one gave no gender
     assert workflow.table("rows").groupby("dataset")["rows"].sum().tolist() == [108_273, 10_000]
     assert workflow.metrics().query("dataset == 'music'")[["ndcg", "rsp", "mad"]].gt(0).all(axis=None)

@@ -161,6 +161,6 @@ def test_other_cores_and_more_methods_change_no_number(first, tmp_path):
     study = other.config["studies"]["audit"]
     study["interventions"] = {"most_rated": {"n": 2}} | study["interventions"]
     other.call("--cores", "1")
-    del study["interventions"]["most_rated"]
-    other.call("--cores", "1")
-    assert other.outcome() == first.outcome()
+    (table, *lists), added = other.outcome(), other.metrics()["intervention"] == "most_rated"
+    table = b"".join(line for line in table.splitlines(keepends=True) if b"most_rated" not in line)
+    assert [table, *(content for content, new in zip(lists, added, strict=True) if not new)] == first.outcome()

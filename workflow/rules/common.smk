@@ -14,7 +14,6 @@ from recaudit.plan import resources as sizing
 from recaudit.plan import upkeep
 from recaudit.plan.startup import checked_plan
 from recaudit.plan.steps import script, upstream_of
-from recaudit.plan.upkeep import stamp
 
 # Building a DAG of thousands of jobs makes little garbage, and many collections.
 gc.set_threshold(200_000)
@@ -68,17 +67,25 @@ def gpus(wildcards):
 GPU = {"gpu": gpus} if plan.config.device == "cuda" else {}
 
 
-def everything_behind(target):
-    """metrics.csv points into the cache, so a step that was deleted there is made again."""
+def everything_for(targets):
+    """Not just the reports: metrics.csv points into the cache, so a step deleted there is made again."""
 
     def markers(wildcards):
-        last = plan.reports[target]
-        aggregated = target in plan.tables and plan.tables[target].done
-        return [ancient(step.marker) for step in (upstream_of([last]) if aggregated else [last])]
+        aggregated = [plan.tables[name] for name in targets if name in plan.tables and plan.tables[name].done]
+        missing = [step.marker for step in upstream_of(aggregated) if not step.done]
+        return [upkeep.receipt(plan, name) for name in targets] + missing
 
     return markers
 
 
-def publication(target):
-    arguments = shlex.join([plan.reports[target].folder, stamp(plan, target), str(upkeep.manifest(plan, target))])
-    return lambda wildcards: f"{PYTHON} -m recaudit.plan.publish {arguments}"
+PUBLISHED = {step.name: target for target, step in plan.reports.items()}
+
+
+def finished_report(wildcards):
+    return ancient(plan.reports[PUBLISHED[wildcards.name]].marker)
+
+
+def publication(wildcards):
+    target = PUBLISHED[wildcards.name]
+    paths = [plan.reports[target].folder, upkeep.stamp(plan, target), str(upkeep.manifest(plan, target))]
+    return f"{PYTHON} -m recaudit.plan.publish {shlex.join(paths)}"

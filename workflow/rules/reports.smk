@@ -39,26 +39,30 @@ rule compare:
         "{params.command} {wildcards.name} {log:q}"
 
 
+rule publish:
+    """Copy a finished report from the cache into its study's folder."""
+    input:
+        finished_report,
+    output:
+        touch(f"{plan.steps.cache_dir}/.published/{{name}}"),
+    log:
+        logfile("publish"),
+    localrule: True
+    conda:
+        "../../envs/recaudit.yaml"
+    params:
+        command=publication,
+    shell:
+        "{params.command} 2> {log:q}"
+
+
 for target in plan.reports:
 
     rule:
-        """Copy the finished report from the cache into the results folder."""
         name:
             target
         input:
-            everything_behind(target),
-        output:
-            stamp(plan, target),
-            f"{plan.results_dir}/{target}/report.html",
-        log:
-            f"{plan.results_dir}/logs/publish/{plan.reports[target].name}.log",
-        localrule: True
-        conda:
-            "../../envs/recaudit.yaml"
-        params:
-            command=publication(target),
-        shell:
-            "{params.command} 2> {log:q}"
+            everything_for([target]),
 
 
 rule clean:

@@ -15,7 +15,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; a checkout has it two levels up.
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 STAGES = {path.stem.removesuffix("_step") for path in (ROOT / "workflow/scripts").glob("*_step.py")}
-RESERVED = {"all", "cache", "claims", "clean", "logs", *STAGES}
+RESERVED = {"all", "cache", "claims", "clean", "logs", "publish", *STAGES}
 
 
 def load(user: dict[str, Any]) -> Config:

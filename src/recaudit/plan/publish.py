@@ -23,6 +23,7 @@ def own_files(target: Path) -> list[Path]:
 
 def publish(folder: Path, stamp: Path, manifest: Path) -> None:
     target = stamp.parent
+    target.mkdir(parents=True, exist_ok=True)
     for path in [*target.glob(".stamp-*"), *own_files(target)]:
         path.unlink()
     shutil.rmtree(target / ".outdated", ignore_errors=True)

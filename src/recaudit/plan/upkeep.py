@@ -16,6 +16,16 @@ def stamp(plan: Plan, target: str) -> str:
     return f"{plan.results_dir}/{target}/.stamp-{plan.reports[target].name}"
 
 
+def receipt(plan: Plan, target: str) -> str:
+    """The publishing rule's output. It is not in the study's folder, whose name Snakemake might expand."""
+    path = plan.steps.cache_dir / ".published" / plan.reports[target].name
+    published = Path(stamp(plan, target))
+    if not (published.exists() and published.with_name("report.html").exists()):
+        # The folder has since been emptied, or shows another config.
+        path.unlink(missing_ok=True)
+    return str(path)
+
+
 def manifest(plan: Plan, target: str) -> Path:
     """The list of steps behind a report. It becomes the stamp's content, which `clean` honours."""
     return plan.steps.cache_dir / ".plans" / f"{plan.reports[target].name}.txt"
