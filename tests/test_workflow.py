@@ -44,7 +44,11 @@ def done(tmp_path_factory):
 def test_metrics_has_a_row_a_run_and_the_contracts_columns(done):
     metrics = done.metrics(STUDY)
     assert len(metrics) == 2 * 2 * (4 + 2) and set(HIGHER) <= set(metrics)
-    assert set(metrics["model_params"]) == {'{"l2": 20.0}', "{}"} and set(metrics["k"]) == {5}
+    tuning = done.table("tuning", STUDY)
+    winners = tuning.loc[
+        tuning.groupby(["model", "seed", "intervention", "intervention_params"])["valid_ndcg"].idxmax()
+    ]
+    assert (metrics.merge(winners).eval("model_params == settings")).sum() == len(metrics) and set(metrics["k"]) == {5}
     assert json.loads(metrics.query("reranker == 'fair'")["reranker_params"].iloc[0]) == {"significance": 0.1}
 
 
@@ -152,4 +156,6 @@ def test_in_a_browser_tables_sort_and_filter_and_figures_load(done, tmp_path):
     )
     found = json.loads(re.search(r"<body>(\{.*\})", shown.stdout)[1])
     assert len(set(found["up"])) > 5 and found["up"] == sorted(found["up"]) == found["down"][::-1]
-    assert found["filtered"] == 3 and len(found["images"]) == 8 and all(found["images"]) and not found["wide"]
+    matching = done.table("groups+shop+ease", STUDY).query("run == 'oversample' and grouping == 'activity'")
+    assert found["filtered"] == len(matching) > 0
+    assert len(found["images"]) == 8 and all(found["images"]) and not found["wide"]

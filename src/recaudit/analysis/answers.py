@@ -115,7 +115,7 @@ def answers(arms: list[Arm], pop: Arm, tables: Tables, questions: dict[str, Any]
     several = len({arm.model for arm in arms if not arm.floor}) > 1
     first = (
         f"With full data, {best.model}{', the best model,' if several else ''} reaches nDCG "
-        f"{span(best.estimate('ndcg').columns('ndcg'), 'ndcg', '.3f')}; pop reaches {pop.mean('ndcg'):.3f}."
+        f"{span(best.estimate('ndcg').columns('ndcg', (0, 1)), 'ndcg', '.3f')}; pop reaches {pop.mean('ndcg'):.3f}."
     )
     return [
         first,

@@ -19,6 +19,7 @@ HIGHER = {
     **{"popularity": False, "entropy": True, "tail": True},
     **{"distance": False, "distance_relative": False, "hypervolume": True},
 }
+UNBOUNDED = {"popularity", "miscalibration", "rsp", "hypervolume"}
 MOST_TIES = 0.5
 
 

@@ -57,8 +57,8 @@ def budget_row(
         "at_n": arm.n,
         "group": group,
         "valid_kept_low": on_validation,
-        **on_test.columns("kept"),
-        **over_users(values).columns("ndcg"),
+        **on_test.columns("kept", (0, np.inf)),
+        **over_users(values).columns("ndcg", (0, 1)),
         "share_of_best": share_of(values, top).value,
         "rows_deleted": np.mean(
             [run.info["kept"]["deleted"] / run.info["split"]["sizes"]["minimizing_rows"] for run in arm.runs]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis.arms import HIGHER, Arm, by_model
+from recaudit.analysis.arms import HIGHER, UNBOUNDED, Arm, by_model
 from recaudit.analysis.intervals import Estimate, between_groups, holm, over_users, permuted_gaps
 
 # Absolute values are above zero by chance alone, so an interval around one would mislead.
@@ -25,7 +25,7 @@ def summary_table(arms: list[Arm]) -> pd.DataFrame:
                     "floor": arm.floor,
                     "metric": metric,
                 }
-                | own.columns("value")
+                | own.columns("value", (0, np.inf if metric in UNBOUNDED else 1))
             )
             if arm.baseline is not arm and not metric.startswith("distance"):
                 change, before = arm.minus(arm.baseline, metric), arm.baseline.mean(metric)
@@ -70,7 +70,7 @@ def group_table(arms: list[Arm]) -> pd.DataFrame:
                         arm.key()
                         | {"grouping": grouping, "group": name}
                         | {"users": round((mask & ~np.isnan(values)).sum() / mask.any(axis=1).sum())}
-                        | over_users(np.where(mask, values, np.nan)).columns("ndcg")
+                        | over_users(np.where(mask, values, np.nan)).columns("ndcg", (0, 1))
                         | over_users(np.where(mask, values - before, np.nan)).columns("change")
                         | {"against": largest}
                         | gap.columns("gap")

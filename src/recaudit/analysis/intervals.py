@@ -29,8 +29,10 @@ class Estimate:
             return float(self.value == 0)
         return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
 
-    def columns(self, name: str) -> dict[str, float]:
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+    def columns(self, name: str, limits: tuple[float, float] = (-math.inf, math.inf)) -> dict[str, float]:
+        """With the interval cut to the values that the quantity can take."""
+        low, high = np.clip([self.low, self.high], *limits).tolist()
+        return {name: self.value, f"{name}_low": low, f"{name}_high": high}
 
 
 def over_seeds(values: np.ndarray) -> Estimate:

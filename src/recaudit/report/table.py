@@ -22,7 +22,7 @@ LATEX = str.maketrans(
     }
 )
 MARKS = {"winner": "textbf", "top": "underline"}
-LONG = 40
+LONG = 20
 
 DOCUMENT = r"""% Every table of the study: run pdflatex on this file, or xelatex for labels outside Latin-1.
 \documentclass{article}
@@ -39,7 +39,7 @@ INPUTS
 class Cell:
     text: str
     note: str = ""
-    """Smaller, after the text: an interval or a change."""
+    """Smaller, below the text: an interval or a change."""
     mark: str = ""
     order: float | None = None
     """What a numeric column sorts by."""
@@ -82,7 +82,7 @@ def escape(text: str) -> str:
 def latex(table: Table) -> str:
     def cell(cell: Cell) -> str:
         text = f"\\{MARKS[cell.mark]}{{{escape(cell.text)}}}" if cell.mark else escape(cell.text)
-        return f"{text} {{\\scriptsize {escape(cell.note)}}}" if cell.note else text
+        return f"\\shortstack[l]{{{text}\\\\ \\scriptsize {escape(cell.note)}}}" if cell.note else text
 
     columns = "".join(
         "p{12cm}" if max(len(cell.text) for cell in column) > 90 else "l" for column in zip(*table.rows, strict=True)
@@ -90,7 +90,7 @@ def latex(table: Table) -> str:
     caption = f"\\caption{{{escape(table.title)}. {escape(table.caption)}}}"
     head = ["\\toprule", " & ".join(map(escape, table.header)) + r" \\", "\\midrule"]
     body = [" & ".join(map(cell, row)) + r" \\" for row in table.rows] + ["\\bottomrule"]
-    if len(table.rows) > LONG or "p" in columns:
+    if len(table.rows) > LONG or "p{" in columns:
         lines = [
             f"\\begin{{longtable}}{{{columns}}}",
             caption + r" \\",
