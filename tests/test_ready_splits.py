@@ -23,7 +23,10 @@ def workflow(tmp_path_factory):
     dataset = {"train": "train.csv", "test": "test.csv", "users": SHOP["users"]}
     models = {"bpr": {"lr": [0.03, 0.001], "epochs": 10}, "pop": {}, "production": {"lists": "recs.csv"}}
     found = Workflow(
-        folder, shop_config(dataset, models=models, interventions={"most_rated": {"n": 5}}, rerankers={"equity": {}})
+        folder,
+        shop_config(
+            dataset, models=models, interventions={"most_rated": {"n": 5}}, rerankers={"equity": {}}, tune="once"
+        ),
     )
     found.call()
     return found
@@ -51,6 +54,12 @@ def test_only_a_model_that_tunes_gives_up_training_rows(workflow):
     sizes = {model: len(pd.read_parquet(workflow.results() / path)) for model, path in full["train_file"].items()}
     assert sizes["pop"] == sizes["production"] == len(TRAIN) > sizes["bpr"]
     assert "set aside for the models that tune" in (workflow.results() / "report.html").read_text(encoding="utf-8")
+
+
+def test_tuning_once_reuses_the_baselines_winner(workflow):
+    tried = workflow.table("tuning").query("model == 'bpr'")
+    assert tried["intervention"].tolist() == ["full", "full", "most_rated"]
+    assert tried.query("chosen")["settings"].nunique() == 1
 
 
 def test_other_test_rows_change_no_kept_row_setting_or_list(workflow):

@@ -63,7 +63,10 @@ def budget_answers(best: Arm, tables: Tables, keep: float) -> Iterator[str]:
         if np.isnan(row["kept"]):
             continue
         if pd.isna(row["budget"]):
-            yield f"No tried n is enough for {goal}. The nearest, {row['strategy']} with n = {row['at_n']}, {result}."
+            yield (
+                f"No tried n is enough on validation for {goal}. The nearest, {row['strategy']} with n = "
+                f"{row['at_n']}, {result} on test."
+            )
         else:
             yield (
                 f"For {goal}, keep {row['budget']} rows a user by {row['strategy']}, deleting "

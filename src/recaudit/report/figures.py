@@ -87,7 +87,9 @@ def against_n(summary: pd.DataFrame, metric: str, pop: float | None = None) -> F
     figure, each = facets(table, style | lines, sharey=True)
     for ax, own in each:
         for strategy, line in own[own["run"] != "full"].astype({"n": int}).sort_values("n").groupby("strategy"):
-            sns.lineplot(line, x="n", y="value", ax=ax, errorbar=None, **style[str(strategy)])
+            sns.lineplot(
+                line, x="n", y="value", ax=ax, errorbar=None, markeredgewidth=0, markersize=5.5, **style[str(strategy)]
+            )
             ax.fill_between(
                 line["n"],
                 line["value_low"],

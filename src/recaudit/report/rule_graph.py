@@ -6,6 +6,8 @@ from matplotlib.figure import Figure
 
 
 def rule_graph(edges: list[list[str]]) -> Figure:
+    # Under `tune: once`, training feeds training.
+    edges = [edge for edge in edges if edge[0] != edge[1]]
     sources = {
         stage: sorted(first for first, second in edges if second == stage)
         for stage in sorted({name for edge in edges for name in edge})

@@ -1,0 +1,69 @@
+"""What the docs show works, and what is generated has not drifted."""
+
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+from support import ROOT
+
+from recaudit.config.load import load
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def recaudit(folder, *arguments):
+    command = [sys.executable, "-c", "from recaudit.cli import main; main()", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def test_the_configuration_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs/reference.py"))
+    assert reference["PAGE"].read_text(encoding="utf-8") == reference["page"](), "run python docs/reference.py"
+
+
+def test_the_configs_in_the_docs_are_valid():
+    configs = [yaml.safe_load(block) for page in PAGES for block in blocks(page, "yaml") if "studies:" in block]
+    assert len(configs) >= 3 and all(load(config).run == list(config["studies"]) for config in configs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_notebook_example():
+    names = {}
+    exec(blocks("docs/extending.md", "python")[0], names)
+    assert names["kept"]["item"].tolist() == ["a", "c", "a"] and list(names["kept"].index) == [0, 3, 4]
+    assert names["lists"][["user", "item"]].values.tolist() == [[1, "c"], [2, "b"], [3, "b"]]
+    assert names["result"].users["ndcg"].to_dict() == {1: 1, 2: 0, 3: 1}
+
+
+def test_the_example_methods_run_from_a_folder_of_their_own(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    done = recaudit(tmp_path, "run", "--cores", "2", "--configfile", "my_methods.yaml")
+    assert done.returncode == 0, done.stderr
+    full, reranked, dropped = pd.read_csv(tmp_path / "results/my-methods/metrics.csv").to_dict("records")
+    assert reranked["tail"] > full["tail"] and dropped["popularity"] != full["popularity"] and full["ndcg"] > 0.15
+
+
+def test_init_writes_the_demo_once_and_run_finds_it(tmp_path):
+    assert "recaudit init" in recaudit(tmp_path, "run").stderr
+    assert recaudit(tmp_path, "init", "new").returncode == 0
+    assert "demo-interventions" in recaudit(tmp_path / "new", "run", "-n", "demo-interventions").stdout
+    assert "left as it is" in recaudit(tmp_path, "init", "new").stderr
+
+
+def test_the_conda_environment_has_the_pinned_versions():
+    pins = yaml.safe_load((ROOT / "envs/recaudit.yaml").read_text())["dependencies"][-1]["pip"]
+    assert pins and set(pins) <= set((ROOT / "envs/constraints.txt").read_text().splitlines())
