@@ -5,17 +5,13 @@ python benchmarks/latency.py DATA_DIR
 
 import shutil
 import sys
-import time
 from pathlib import Path
 
-import pandas as pd
-from common import WORK, workflow
-from threadpoolctl import threadpool_limits
+from common import WORK, timed, workflow
 
 from recaudit import registry
-from recaudit.api import evaluate, rerank
 from recaudit.config.load import load
-from recaudit.data.movielens import users_1m
+from recaudit.job import read_info
 
 if __name__ == "__main__":
     data_dir, folder = Path(sys.argv[1]).resolve(), WORK / "latency"
@@ -30,16 +26,11 @@ if __name__ == "__main__":
     study["rerankers"]["equity"]["weight"][0] = 0.12
     print(f"a new report after changing a weight: {workflow(folder, config, '--cores', 2)[1]:.1f} s")
 
-    cache = folder / "results/cache"
-    train, valid, test = (
-        pd.read_parquet(next(cache.glob(f"split/*/{part}.parquet"))) for part in ("train", "valid", "test")
-    )
-    lists = pd.read_parquet(next(cache.glob("train/ease-full-*/ranking.parquet")))
-    gender = users_1m({"users.dat": str(next(data_dir.rglob("users.dat")))})["gender"]
-    calls = {name: lambda name=name: rerank(lists, train, name, user_groups=gender) for name in registry.RERANKERS}
-    calls["evaluation"] = lambda: evaluate(lists, train, test, valid, user_groups=gender)
-    with threadpool_limits(1):
-        for name, call in calls.items():
-            started = time.process_time()
-            call()
-            print(f"{name}, 6,040 users at pool 200, from data frames: {time.process_time() - started:.2f} s")
+    # Each job reads its files, does both the validation and the test part, and writes its results.
+    start_up = timed(sys.executable, "-c", "import pyarrow.parquet, recaudit.rerankers.context")[0]
+    print(f"CPU seconds of the slowest job for 6,040 users at pool 200, of which {start_up:.2f} are imports:")
+    jobs = {name: f"rerank/{name}-*" for name in registry.RERANKERS} | {"evaluation": "evaluate/*"}
+    for name, pattern in jobs.items():
+        print(
+            f"  {name}: {max(read_info(step)['cpu_seconds'] for step in folder.glob(f'results/cache/{pattern}')):.2f}"
+        )

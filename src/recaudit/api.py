@@ -17,7 +17,7 @@ from recaudit.errors import InputError
 from recaudit.interventions.base import Context, Intervention
 from recaudit.metrics.evaluate import Evaluation, Evaluator
 from recaudit.models.lists import check, in_order
-from recaudit.pairs import distinct
+from recaudit.pairs import distinct, pair_codes
 from recaudit.protocol.groups import activity, group_table, match
 from recaudit.protocol.items import Items, describe_items
 from recaudit.protocol.pool import Ranking
@@ -122,7 +122,8 @@ def own_ids(text: pd.Series, originals: pd.Series) -> pd.Series:
 
 def ordered(lists: pd.DataFrame, seed: int) -> pd.DataFrame:
     text = as_text(lists, "lists", *([name for name in ("rank", "score") if name in lists] or ["score"]))
-    if text.duplicated(["user", "item"]).any():
+    text = text.astype({"user": "category", "item": "category"})
+    if not pd.Index(pair_codes(text)[0]).is_unique:
         raise InputError("`lists` holds an item twice for one user.")
     return in_order(text, seed)
 

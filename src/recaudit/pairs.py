@@ -26,11 +26,18 @@ def matrix(rows: pd.DataFrame, users: pd.Index, items: pd.Index, values: str | N
     A pair that occurs more than once has the value of its last row.
     """
     user, item = encode(rows["user"], users), encode(rows["item"], items)
-    inside = np.flatnonzero((user >= 0) & (item >= 0))[::-1]
-    _, first = np.unique(user[inside].astype(np.int64) * len(items) + item[inside], return_index=True)
-    kept = inside[first]
-    data = rows[values].to_numpy(np.float32)[kept] if values else np.ones(len(kept), np.float32)
-    return csr_array((data, (user[kept], item[kept])), shape=(len(users), len(items)))
+    inside = (user >= 0) & (item >= 0)
+    pairs = user[inside].astype(np.int64) * len(items) + item[inside]
+    if values:
+        pairs, last = np.unique(pairs[::-1], return_index=True)
+        data = rows[values].to_numpy(np.float32)[inside][::-1][last]
+    else:
+        # A plain sort is several times faster than `unique`.
+        pairs.sort()
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        data = np.ones(len(pairs), np.float32)
+    starts = np.searchsorted(pairs, np.arange(len(users) + 1) * len(items)).astype(np.int32)
+    return csr_array((data, (pairs % len(items)).astype(np.int32), starts), shape=(len(users), len(items)))
 
 
 def lookup(pairs: csr_array, user: np.ndarray, item: np.ndarray) -> np.ndarray:

@@ -11,11 +11,11 @@ from recaudit.seeds import hash_order
 def in_order(lists: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Columns `user`, `item`, `score`, each user's rows together and best first. Rank outranks score."""
     score = lists["score"] if "score" in lists else -lists["rank"].astype(float)
-    items = distinct(lists["item"])
+    items, user = distinct(lists["item"]), encode(lists["user"], distinct(lists["user"]))
     keys = [encode(lists["item"], items[hash_order(seed, items)]), -score.to_numpy()]
     if "rank" in lists:
         keys.append(lists["rank"].to_numpy())
-    order = np.lexsort([*keys, encode(lists["user"], distinct(lists["user"]))])
+    order = np.lexsort([*keys, user])
     return lists[["user", "item"]].assign(score=score).iloc[order]
 
 
