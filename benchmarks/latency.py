@@ -6,6 +6,7 @@ python benchmarks/latency.py DATA_DIR
 import shutil
 import sys
 from pathlib import Path
+from statistics import median
 
 from common import WORK, timed, workflow
 
@@ -28,9 +29,8 @@ if __name__ == "__main__":
 
     # Each job reads its files, does both the validation and the test part, and writes its results.
     start_up = timed(sys.executable, "-c", "import pyarrow.parquet, recaudit.rerankers.context")[0]
-    print(f"CPU seconds of the slowest job for 6,040 users at pool 200, of which {start_up:.2f} are imports:")
+    print(f"CPU seconds of a job for 6,040 users at pool 200, of which {start_up:.2f} are imports:")
     jobs = {name: f"rerank/{name}-*" for name in registry.RERANKERS} | {"evaluation": "evaluate/*"}
     for name, pattern in jobs.items():
-        print(
-            f"  {name}: {max(read_info(step)['cpu_seconds'] for step in folder.glob(f'results/cache/{pattern}')):.2f}"
-        )
+        seconds = sorted(read_info(step)["cpu_seconds"] for step in folder.glob(f"results/cache/{pattern}"))
+        print(f"  {name}: median {median(seconds):.2f}, slowest {seconds[-1]:.2f}")

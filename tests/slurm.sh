@@ -10,6 +10,8 @@ if [ "$$" != 1 ]; then
   exec unshare --net --mount --uts --pid --fork --mount-proc --kill-child bash "$0"
 fi
 ip link set lo up
+# With 127.0.0.1 alone, the resolver takes the machine to have no IPv4, and Slurm cannot bind.
+ip address add 127.0.0.2/8 dev lo
 hostname localhost
 work=$(mktemp -d)
 mkdir -p /run/munge "$work"/{state,spool}
@@ -41,7 +43,7 @@ slurmctld -D >"$work/slurmctld.log" 2>&1 &
 slurmd -D >"$work/slurmd.log" 2>&1 &
 timeout 60 bash -c 'until sinfo --noheader 2>/dev/null | grep -q idle; do sleep 1; done' || { tail "$work"/*.log; exit 1; }
 
-PYTHONPATH=$root/tests "$python" - "$work" <<'EOF'
+PYTHONPATH=$root/tests${PYTHONPATH:+:$PYTHONPATH} "$python" - "$work" <<'EOF'
 import subprocess, sys
 from pathlib import Path
 from support import ROOT, Workflow, shop_config, write_shop

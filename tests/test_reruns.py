@@ -25,7 +25,8 @@ def reranked(models, method="equity-weight0.1"):
 
 
 EVERYTHING = [
-    *["read/ratings", "split/seed1", "intervene/random-n3", "intervene/undersample", *["user_groups/gender"] * 2, "item_groups/origin"],
+    *["read/ratings", "split/seed1", "intervene/random-n3", "intervene/undersample"],
+    *["user_groups/gender", "user_groups/gender", "item_groups/origin"],
     *trained(MODELS, KEPT), *trained(["pop"], ["full"]), *reranked(MODELS),
 ]  # fmt: skip
 

@@ -6,7 +6,6 @@ studies:
     protocol: {positive_threshold: 3}
     interventions:
       undersample: {}
-      oversample: {}
     models:
       ease: {l2: 500}
     rerankers:

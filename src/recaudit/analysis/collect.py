@@ -98,9 +98,14 @@ def compute_table(runs: list[Run]) -> pd.DataFrame:
 
 
 def dataset_row(job: Job, name: str, about: dict[str, Any]) -> dict[str, Any]:
-    """The size of a dataset as it was read, before the protocol."""
+    """The size of a dataset as it was read, before the protocol. Doubtful ratings go into its notes."""
     parts = [job.read(about["read"], part, compact=True) for part in read_info(job.inputs[about["read"]])["parts"]]
     rows = pd.concat(part[["user", "item"]] for part in parts)
+    zeros = sum(int((part["rating"] <= 0).sum()) for part in parts if "rating" in part)
+    if zeros and about["protocol"]["positive_threshold"] is None:
+        about["notes"].append(
+            f"{zeros:,} ratings are 0 or less, and count as positive: no `positive_threshold` is set."
+        )
     users, items = rows["user"].nunique(), rows["item"].nunique()
     pairs = len(rows) - rows.duplicated().sum()
     return {"dataset": name, "users": users, "items": items, "rows": len(rows), "sparsity": 1 - pairs / (users * items)}

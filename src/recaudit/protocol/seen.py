@@ -21,9 +21,8 @@ class Seen:
         cls, train: pd.DataFrame, valid: pd.DataFrame, kept: pd.DataFrame, users: pd.Index, items: pd.Index
     ) -> "Seen":
         before = matrix(train, users, items)
-        return cls(
-            before, matrix(valid, users, items), before if kept is train else before * matrix(kept, users, items)
-        )
+        held = before if kept is train else before * matrix(kept, users, items)
+        return cls(before, matrix(valid, users, items), held)
 
     def excluded(self, mode: str, part: str) -> csr_array:
         """The pairs that `exclude_seen: mode` bars when ranking for `valid` or `test`."""
