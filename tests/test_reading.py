@@ -81,6 +81,7 @@ def test_ids_stay_as_they_are(tmp_path):
         (CLEAN.encode("utf-16"), "rows.csv.*encoding:"),
         (CLEAN.replace("item", "items"), "no column 'item'. Did you mean 'items'"),
         (CLEAN.replace("timestamp", "rating"), "more than one column is called 'rating'"),
+        (CLEAN.replace("\n", "\r\n", 2), "mixed line endings"),
         ("", "rows.csv is empty"),
     ],
 )

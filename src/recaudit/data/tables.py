@@ -80,7 +80,7 @@ class Table:
             text = str(error)
             line = re.search(r"Line: (\d+)", text)
             where = f"{self.path}, line {line[1]}" if line else self.path
-            if "unicode" in text.lower() or "encod" in text.lower():
+            if "invalid unicode" in text.lower() or "encod" in text.splitlines()[0].lower():
                 raise InputError(
                     f"{where}: the text is not {self.encoding}. Set `encoding:` (latin-1 or utf-16), "
                     "or save the file as UTF-8."
@@ -88,7 +88,7 @@ class Table:
             cause = re.search(r"Expected Number of Columns.*|Value with unterminated quote", text)
             raise InputError(
                 f"{where}: cannot be read as a table ({cause[0] if cause else text.splitlines()[0]}). "
-                "Check its quotes, or set `delimiter:` or `encoding:`."
+                "Check for stray quotes or mixed line endings, or set `delimiter:` or `encoding:`."
             ) from None
 
     @cached_property
