@@ -76,12 +76,12 @@ def our_fits(parts, model, grid, seed):
     return seconds, max(evaluate(ranker.ranking(scorer, 20), train, test, valid).metrics["ndcg"] for scorer in scorers)
 
 
-def fits(python, data_dir):
+def fits(python, data_dir, models):
     (train,), split, _ = ours_through_workflow("fits", data_dir, models={"pop": {}})
     parts = [pd.read_parquet(split / f"{part}.parquet") for part in ("train", "valid", "test")]
     job = {"split": str(split), "train": train, "epochs": EPOCHS, "test": True}
     rows = []
-    for model in [*SINGLE, "ease", "userknn"]:
+    for model in models:
         gradient = model in SINGLE
         grid, seeds = ([SINGLE[model]], [1, 2, 3]) if gradient else (settings_of(model), [1])
         jobs = [job | {"model": model, "settings": settings, "seed": seed} for seed in seeds for settings in grid]
@@ -106,7 +106,7 @@ def fits(python, data_dir):
         )
     table = pd.DataFrame(rows).assign(ratio=lambda table: table["RecBole s"] / table["ours s"])
     print(table.round(4).to_string(index=False))
-    for epochs in (EPOCHS, 100):
+    for epochs in (EPOCHS, 100) if "bpr" in models else ():
         peer = pd.DataFrame(
             stock(python, [job | {"model": "implicit", "seed": seed, "epochs": epochs} for seed in (1, 2, 3)])[0]
         )
@@ -156,17 +156,20 @@ if __name__ == "__main__":
     parser.add_argument(
         "--sampled", action="store_true", help="in the slice, RecBole fits one BPR and LightGCN setting of the nine"
     )
+    parser.add_argument("--models", nargs="+", choices=list(GRIDS), default=list(GRIDS), help="for the fits")
     arguments = parser.parse_args()
     WORK.mkdir(exist_ok=True)
     python = arguments.stock / "bin/python"
     if not python.exists():
         timed(sys.executable, "-m", "venv", arguments.stock)
         timed(python, "-m", "pip", "install", *STOCK)
+    # Limits reach only the libraries that are loaded, and scipy has a BLAS of its own.
+    import scipy.linalg  # noqa: F401
     import torch
 
     torch.set_num_threads(1)
     with threadpool_limits(1):
         if arguments.only != "slice":
-            fits(python, arguments.data_dir)
+            fits(python, arguments.data_dir, arguments.models)
         if arguments.only != "fits":
             study_slice(python, arguments.data_dir, arguments.sampled)

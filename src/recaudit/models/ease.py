@@ -32,7 +32,9 @@ class Ease(Model):
         for block in blocks(items, users):
             explained[block] = (xt[block] * (xt[block] @ inverse)).sum(axis=1)
         diagonal = (1 - explained) / self.l2
-        return lambda rows: x[rows].toarray() - (xt @ inverse[rows].T).T / diagonal
+        # The subtraction above needs double precision; the scores do not.
+        ones, scale = xt.astype(np.float32), (-1 / diagonal).astype(np.float32)
+        return lambda rows: data.matrix[rows].toarray() + (ones @ inverse[rows].T.astype(np.float32)).T * scale
 
 
 def ridge_inverse(x: csr_array, l2: float) -> np.ndarray:

@@ -7,9 +7,9 @@ from recaudit.job import read_info
 from recaudit.plan.steps import Step
 
 BASE_MB = 700
-# Peak bytes for each row that a stage holds, with room above what benchmarks/scale.py measures.
-BYTES_PER_ROW = {"split": 300, "intervene": 250, "train": 250}
-BYTES_PER_CANDIDATE = 150
+# Peak bytes for each row and each candidate, with room above what benchmarks/scale.py measures.
+BYTES_PER_ROW = 150
+BYTES_PER_CANDIDATE = 60
 
 
 def size_of(step: Step) -> dict[str, int]:
@@ -31,7 +31,7 @@ def memory_mb(step: Step) -> int:
         return 2 * BASE_MB + 3 * len(step.params.get("runs", []))
     size = size_of(step)
     rows, users, items = size.get("train_rows", 0), size.get("users", 0), size.get("items", 0)
-    needed = rows * BYTES_PER_ROW.get(step.stage, 150)
+    needed = rows * BYTES_PER_ROW
     if step.stage in ("train", "rerank", "evaluate"):
         needed += size.get("minimizing_users", 0) * step.params.get("pool", 200) * BYTES_PER_CANDIDATE
     if step.models:
