@@ -88,11 +88,12 @@ def trade_off_answers(best: Arm, tables: Tables, questions: dict[str, Any]) -> I
         elif row["run"] == "full":
             yield f"Within {limit}, no run of {best.model} improves {fairness} on validation."
         else:
-            unsure = row["fairness_change_low"] <= 0 <= row["fairness_change_high"]
+            low, high = row["fairness_change_low"], row["fairness_change_high"]
+            doubt = ", untested without varying seeds," if np.isnan(low) else ", within noise," * (low <= 0 <= high)
             yield (
                 f"Within {limit}, {best.model}'s best run for {fairness} is {row['run']}. On test, {fairness} moves by "
                 f"{span(row, 'fairness_change', '+.3f')} from {row['fairness_full']:.3f}"
-                f"{', which is within noise,' if unsure else ''} "
+                f"{doubt} "
                 f"and {accuracy} by {span(row, 'accuracy_change', '+.4f')}"
                 f"{'' if row['holds_on_test'] else ', which breaks the limit'}."
             )

@@ -81,7 +81,7 @@ def run_checks(arms: list[Arm], pop: Arm, train_on: str) -> Findings:
     count, arm = worst("ranking", "users_without_rows")
     yield (
         "users left with no positives",
-        f"Up to {count:,} users had no row to learn from and got the pop list ({arm.label})." if count else None,
+        f"Users with no row to learn from got the pop list: at most {count:,}, under {arm.label}." if count else None,
     )
     count, arm = max(((arm.seeds("users_without_list").max(), arm) for arm in arms), key=lambda pair: pair[0])
     yield (
