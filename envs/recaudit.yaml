@@ -1,7 +1,6 @@
 # What the jobs need under `--sdm conda`. A test keeps these versions equal to constraints.txt.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

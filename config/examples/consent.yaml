@@ -9,7 +9,7 @@ studies:
       random: {n: 15}
       most_favorite: {n: 15}
     models:
-      ease: {l2: 500}
+      ease: {l2: [500, 5000]}  # little data needs a much stronger penalty
   without-background:
     <<: *study
     protocol: {minimizing_share: 0.3, background: none}

@@ -9,7 +9,7 @@ studies:
       random: &sizes {n: [15, 50, 100, 200, 400]}
       most_favorite: *sizes
     models:
-      ease: {l2: 500}
+      ease: {l2: [500, 5000]}  # little data needs a much stronger penalty
     questions:
       keep: 0.9       # the share of full nDCG to keep
       user_loss: 0.1  # a user who loses more nDCG than this counts as harmed

@@ -8,7 +8,7 @@ studies:
       most_rated: {n: 15}
       most_favorite: {n: 15}
     models:
-      ease: {l2: 500}
+      ease: {l2: [500, 5000]}  # little data needs a much stronger penalty
     rerankers:
       equity: {weight: [0.1, 0.2]}
     # Re-rank after every intervention, not only after `full`.
