@@ -19,7 +19,10 @@ from recaudit.plan.steps import script, upstream_of
 gc.set_threshold(200_000)
 plan = checked_plan(config, workflow.configfiles)
 CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
-PYTHON = "PYTHONPATH={} {} -P".format(
+# Left alone, glibc hands each training step's arrays back to the kernel, which must then clear them again.
+ALLOCATOR = f"MALLOC_MMAP_THRESHOLD_={2**25} MALLOC_TRIM_THRESHOLD_={2**28}"
+PYTHON = "{} PYTHONPATH={} {} -P".format(
+    ALLOCATOR,
     shlex.quote(os.pathsep.join(filter(None, [*map(str, SEARCH_PATH), os.environ.get("PYTHONPATH")]))),
     "python" if CONDA else shlex.quote(sys.executable),
 )

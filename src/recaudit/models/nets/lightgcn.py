@@ -1,7 +1,7 @@
 """RecBole's LightGCN, with a faster product by the adjacency matrix."""
 
 import torch
-from scipy.sparse import block_array, diags_array
+from scipy.sparse import block_array, diags_array, eye_array
 
 from recaudit.models.base import Training
 from recaudit.models.gradient import Pairwise
@@ -17,14 +17,19 @@ class Net(shim.model_class("LightGCN"), PairwiseNet):  # type: ignore[misc]
         self.join(settings, data)
         graph = block_array([[None, data.matrix], [data.matrix.T, None]], format="csr")
         self.scale, norm = 1 / (layers + 1), diags_array(graph.sum(axis=1) ** -0.5)
-        self.adjacency = Sparse.of((norm @ graph @ norm).tocsr().sorted_indices(), data.device)
+        graph = norm @ graph @ norm
+        # With self-loops, the first product also does the first addition.
+        self.adjacency, self.looped = (
+            Sparse.of(matrix.tocsr().sorted_indices(), data.device)
+            for matrix in (graph, graph + eye_array(graph.shape[0]))
+        )
 
     def get_norm_adj_mat(self) -> torch.Tensor:
         # RecBole builds it pair by pair in Python; `adjacency` takes its place.
         return torch.empty(0)
 
     def smooth(self, table: torch.Tensor) -> torch.Tensor:
-        total = table
-        for _ in range(self.n_layers):
+        total = self.looped @ table
+        for _ in range(self.n_layers - 1):
             total = (self.adjacency @ total).add_(table)
         return total
