@@ -46,6 +46,9 @@ class Step:
     def prerequisites(self) -> list["Step"]:
         """Its inputs, less those that a pending input waits for anyway. Snakemake's time goes by the edge."""
         direct = dict.fromkeys([*self.inputs.values(), *self.after])
+        if self.done:
+            # Snakemake would rerun it after an input that is made again, such as a download, to the same result.
+            return [step for step in direct if step.done]
         implied = {source for step in direct if not step.done for source in step.inputs.values() if not source.done}
         return [step for step in direct if step not in implied]
 
