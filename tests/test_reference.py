@@ -93,24 +93,47 @@ def test_huangs_table_3_from_the_published_lists(thesis, thesis_lists, gender, m
         assert ours == pytest.approx(cell.printed, abs=0.004 if cell.metric == "entropy" else 0.0001), cell
 
 
-@pytest.mark.parametrize(("name", "published"), [("equity", "equity"), ("quota", "calibration"), ("fair", "fair")])
+@pytest.mark.parametrize(("name", "published"), [("equity", "equity"), ("quota", "calibration")])
 def test_the_thesiss_reranked_lists(thesis, thesis_lists, gender, name, published):
-    settings = STUDIES["interventions-published"].rerankers[name]
-    ours = rerank(
-        thesis_lists("baseline_top50"),
-        thesis[0],
-        name,
-        user_groups=gender,
-        protocol=THESIS.model_dump(),
-        seed=42,
-        **settings,
-    )
-    ours, theirs = (lists.groupby("user")["item"].agg(" ".join) for lists in (ours, thesis_lists(published)))
-    # 31 items tie at the tail's edge, with 19 rows each, and 16 of them are tail. Five pools hold one.
+    assert not reranked_otherwise(thesis, thesis_lists, name, published, user_groups=gender)
+
+
+def test_the_thesiss_fair_lists_differ_only_by_its_ties_at_the_tails_edge(thesis, thesis_lists):
+    # 31 items have 19 rows each, and the tail has room for 16 of them. The pools hold two.
     pools, rows = thesis_lists("baseline_top50"), thesis[0]["item"].value_counts()
-    on_the_edge = set(pools.loc[pools["item"].map(rows) == 19, "user"])
-    assert len(ours) == 6040 and len(on_the_edge) == 5
-    assert set(ours.index[ours != theirs]) <= (on_the_edge if name == "fair" else set())
+    on_the_edge = pools[pools["item"].map(rows) == 19]
+    assert set(on_the_edge["item"]) == {"3344", "3415"} and on_the_edge["user"].nunique() == 5
+    assert reranked_otherwise(thesis, thesis_lists, "fair", "fair") <= set(on_the_edge["user"])
+    # The thesis gives no rule for them. Its lists protect the first and not the second.
+    ends = ((rows < 19) | (rows.index == "3344")).map({True: "tail", False: "head"})
+    assert not reranked_otherwise(thesis, thesis_lists, "fair", "fair", item_groups=ends)
+
+
+def reranked_otherwise(thesis, thesis_lists, name, published, **groups):
+    """The users whose list is not the published one."""
+    settings = STUDIES["interventions-published"].rerankers[name] | groups
+    ours = rerank(thesis_lists("baseline_top50"), thesis[0], name, protocol=THESIS.model_dump(), seed=42, **settings)
+    ours, theirs = (lists.groupby("user")["item"].agg(" ".join) for lists in (ours, thesis_lists(published)))
+    assert len(ours) == 6040
+    return set(ours.index[ours != theirs])
+
+
+def test_excluding_seen_items_triples_bprs_ndcg_and_widens_the_gender_gap(thesis, gender):
+    train, valid, test = thesis
+    settings, scores = STUDIES["interventions-published"].models["bpr"] | {"epochs": 30}, {"none": [], "history": []}
+    for seed in (1, 2, 3):
+        data, ranker = prepare(train, train, valid, distinct(train["user"]), seed, "bpr", **THESIS.pick(*TRAINING))
+        # The 30th epoch itself: an earlier one can win on validation, and excluded nDCG gains 0.001 an epoch.
+        data.validate = None
+        lists = ranker.ranking(build(registry.MODELS["bpr"], settings).fit(data), 10)
+        for exclude, found in scores.items():
+            protocol = THESIS.model_dump() | {"exclude_seen": exclude}
+            result = evaluate(lists, train, test, valid, user_groups=gender, protocol=protocol)
+            groups = result.groups.set_index("group")["ndcg"]
+            found.append([result.metrics["ndcg"], groups["M"] - groups["F"]])
+    # The reference had other random numbers, and a seed moves each of these by up to 0.003.
+    assert np.mean(scores["none"], axis=0) == pytest.approx([0.0775, 0.0065], abs=0.003)
+    assert np.mean(scores["history"], axis=0) == pytest.approx([0.244, 0.047], abs=0.003)
 
 
 def test_most_of_the_thesiss_top_ten_are_training_items(thesis, thesis_lists):
@@ -164,11 +187,19 @@ def test_the_leak_in_bufis_ambar_split_and_its_groups(real_data, files):
     ]
 
 
-def userknn(kept, parts, protocol, seed):
+def userknn(kept, parts, protocol, seed, **groups):
     """Under `held`, the model's history is just what was kept."""
     train, valid, test = parts
     lists, held = ranking("userknn", kept, train, valid, protocol, seed), protocol.exclude_seen == "held"
-    return evaluate(lists, kept if held else train, test, valid, protocol=protocol.model_dump()).metrics
+    return evaluate(lists, kept if held else train, test, valid, protocol=protocol.model_dump(), **groups).metrics
+
+
+def split_afresh(rows, seed):
+    """As in the authors' files, the test part takes what rounding leaves over: 21% of the rows, not our 19%."""
+    mixed = shuffled(rows, seed)
+    place, size = mixed.groupby("user").cumcount(), mixed.groupby("user")["item"].transform("size")
+    part = (place >= size * 7 // 10).astype(int) + (place >= size * 7 // 10 + size // 10)
+    return [mixed[part == number] for number in range(3)]
 
 
 def test_bufis_summaries_from_table_1s_own_values():
@@ -196,11 +227,7 @@ def test_what_merging_duplicates_does_to_the_papers_conclusion(real_data, duplic
     )
     scores = []
     for seed in range(5):
-        # As in the authors' files, the test part takes what rounding leaves over: 21% of the rows, not our 19%.
-        mixed = shuffled(merge_repeats(rows, "rating") if duplicates == "merge" else rows, seed)
-        place, size = mixed.groupby("user").cumcount(), mixed.groupby("user")["item"].transform("size")
-        part = (place >= size * 7 // 10).astype(int) + (place >= size * 7 // 10 + size // 10)
-        parts = [mixed[part == number] for number in range(3)]
+        parts = split_afresh(merge_repeats(rows, "rating") if duplicates == "merge" else rows, seed)
         scores.append(
             [
                 userknn(kept, parts, protocol, seed)["ndcg"]
@@ -210,6 +237,16 @@ def test_what_merging_duplicates_does_to_the_papers_conclusion(real_data, duplic
     ours, kept = np.mean(scores, axis=0)
     # The reference drew other splits; a mean of five varies by about 0.003, and the share by 0.015.
     assert ours == pytest.approx(full, abs=0.008) and kept / ours == pytest.approx(share, abs=0.04)
+
+
+def test_the_seed_alone_moves_the_published_mad(real_data, files):
+    rows, continent = pd.concat(bufi(real_data, "ambar"), ignore_index=True), ambar.users(files)["continent"]
+    protocol, mad = STUDIES["minimization-published"].protocol_for("ambar-bufi"), []
+    for seed in range(5):
+        parts = split_afresh(rows, seed)
+        mad.append(userknn(parts[0], parts, protocol, seed, user_groups=continent)["mad"])
+    # The reference's splits, which are not ours, gave 0.044 to 0.079.
+    assert 0.044 < np.mean(mad) < 0.079 and max(mad) > 1.5 * min(mad)
 
 
 def test_table_1s_userknn_rows_through_the_workflow(real_data, tmp_path):
