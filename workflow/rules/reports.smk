@@ -78,6 +78,7 @@ rule clean:
 
 onstart:
     upkeep.begin(plan)
+    drop_default_rate_limit()
 
 
 onsuccess:
