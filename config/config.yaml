@@ -162,20 +162,25 @@ claims:
   - source: Bufi et al. 2025
     question: strategy
     text: most_favorite and highest_variance preserve performance best; most_rated and most_characteristic worst.
+    best: [most_favorite, highest_variance]
     studies: &bufi [minimization-published, minimization]
   - source: Bufi et al. 2025
     question: model
     text: LightGCN is the most robust model overall.
+    best: [lightgcn]
     studies: *bufi
   - source: Huang 2025
     question: accuracy
     text: Undersampling is best for accuracy.
+    best: [undersample]
     studies: &huang [interventions-published, interventions]
   - source: Huang 2025
     question: user_fairness
     text: Oversampling is best for user fairness.
+    best: [oversample]
     studies: *huang
   - source: Huang 2025
     question: item_fairness
     text: Equity of attention is best for item fairness.
+    best: [equity]
     studies: *huang

@@ -21,6 +21,11 @@ def runs(config, study="audit"):
     [
         (shop_config() | {"result_dir": "x"}, "result_dir: unknown key. Did you mean 'results_dir'"),
         (shop_config() | {"run": ["audti"]}, "no study 'audti'. Did you mean 'audit'"),
+        (
+            shop_config()
+            | {"claims": [{"source": "", "text": "", "question": "model", "best": "eas", "studies": "audit"}]},
+            "no method 'eas'. Did you mean 'ease'",
+        ),
         (shop_config(seed=[1]), "audit.seed: unknown key. Did you mean 'seeds'"),
         (shop_config(seeds=[1, 1]), "listed twice"),
         (shop_config(datasets=["ml1m"]), "Did you mean 'ml-1m'"),

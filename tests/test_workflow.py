@@ -35,8 +35,12 @@ def done(tmp_path_factory):
         rerankers={"calibration": {"categories": "tags", "weight": 0.9}, "fair": {"significance": 0.1}},
     )
     config["studies"] = {STUDY: config["studies"]["audit"]}
+    config["claims"] = [
+        {"source": "A <b>paper", "text": STUDY, "question": question, "best": "oversample", "studies": STUDY}
+        for question in ("accuracy", "strategy")
+    ]
     workflow = Workflow(folder, config)
-    workflow.printed = workflow.call(STUDY)
+    workflow.printed = workflow.call(STUDY, "claims", "--verbose")
     workflow.page = (workflow.results(STUDY) / "report.html").read_text(encoding="utf-8")
     return workflow
 
@@ -102,6 +106,24 @@ def test_the_audit_names_what_would_mislead(done):
     assert not {"overlap between the parts", "recommended items already seen", "models that do not beat pop"} & set(
         findings.index
     )
+
+
+def test_a_claim_stands_beside_the_order_that_the_runs_give(done):
+    runs = done.metrics(STUDY).query("model == 'ease' and intervention != 'most_favorite'")
+    ndcg = runs.groupby(runs["reranker"].where(runs["reranker"] != "none", runs["intervention"]))["ndcg"].mean()
+    page = (done.results("claims") / "report.html").read_text(encoding="utf-8")
+    shown = re.findall(r"<td>(?:<mark>)?(\w+)(?:</mark>)?</td><td>([\d.]+)</td>", page)
+    assert dict(shown) == ndcg.map("{:.4f}".format).to_dict() and len(shown) == 4
+    assert ndcg[[name for name, _ in shown]].is_monotonic_decreasing
+    assert re.findall(r"<td><mark>(.*?)<", page) == ["oversample"] and "<b>" not in page
+    # One strategy makes no order.
+    assert page.count("do not answer it") == 1
+    (sentence,) = done.table("claims", "claims")["result"]
+    assert ", ".join(map(" ".join, shown)) in sentence
+
+
+def test_the_scheduler_wakes_only_when_a_job_ends(done):
+    assert 0 < done.printed.count("Resources before job selection") <= done.printed.count("Finished jobid") + 1
 
 
 def test_each_grouping_is_reported_and_every_figure_comes_in_both_forms(done):

@@ -2,6 +2,7 @@ import pandas as pd
 
 from recaudit.analysis import answers, audit, budget, collect, comparisons, fronts, printed, rankings
 from recaudit.analysis.arms import best_model, gather
+from recaudit.analysis.verdicts import verdicts
 from recaudit.job import Job
 
 
@@ -39,7 +40,7 @@ def main(job: Job) -> None:
         own = [arm for arm in arms if arm.dataset == pop.dataset]
         datasets[pop.dataset] |= {
             "answers": answers.answers(own, pop, tables, questions),
-            "verdicts": answers.verdicts(own, tables),
+            "verdicts": verdicts(own, tables),
             "best_model": best_model(own).model,
             "pop": pop.mean("ndcg"),
         }

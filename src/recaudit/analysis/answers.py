@@ -9,23 +9,17 @@ import pandas as pd
 from recaudit.analysis.arms import Arm, best_model
 
 NAMES = {
-    **{
-        "ndcg": "nDCG",
-        "ndcg_held": "nDCG (history forgotten)",
-        "map": "MAP",
-        "mad": "MAD",
-        "rsp": "RSP",
-        "gini": "Gini",
-    },
-    **{
-        "ndcg_ratio": "worst-to-best group nDCG",
-        "ugf_ndcg": "nDCG gap",
-        "ugf_coverage": "coverage gap",
-        "tail": "tail share",
-    },
+    "ndcg": "nDCG",
+    "ndcg_held": "nDCG (history forgotten)",
+    "map": "MAP",
+    "mad": "MAD",
+    "rsp": "RSP",
+    "gini": "Gini",
+    "ndcg_ratio": "worst-to-best group nDCG",
+    "ugf_ndcg": "nDCG gap",
+    "ugf_coverage": "coverage gap",
+    "tail": "tail share",
 }
-LEADS = {"real": "a real lead", "within noise": "within noise", "untested": "lead not testable without varying seeds"}
-MEASURES = {"distance": "the paper's distance", "kept": "share of nDCG kept", "ndcg": "nDCG"}
 Tables = dict[str, pd.DataFrame]
 
 
@@ -127,21 +121,3 @@ def answers(arms: list[Arm], pop: Arm, tables: Tables, questions: dict[str, Any]
         gap_answer(best, tables),
         *trade_off_answers(best, tables, questions),
     ]
-
-
-def verdicts(arms: list[Arm], tables: Tables) -> dict[str, list[str]]:
-    """For one dataset, the answer to each question on which the papers make a claim."""
-    best = best_model(arms)
-    found: dict[str, list[str]] = {}
-    for question in ("strategy", "model"):
-        for measure, title in MEASURES.items():
-            if order := rows(tables["standings"], dataset=best.dataset, question=question, measure=measure):
-                listed = ", ".join(f"{row['name']} {row['value']:.3f}" for row in order)
-                found.setdefault(question, []).append(f"By {title}, best first: {listed} ({LEADS[order[0]['lead']]}).")
-    for row in rows(tables["best_methods"], dataset=best.dataset, model=best.model, compared_at="first setting"):
-        found.setdefault(row["goal"], []).append(
-            f"{named(row['metric'])}: {row['best']} {row['value']:.4f}, then {row['second']} "
-            f"{row['second_value']:.4f}; "
-            f"full {row['full']:.4f} ({LEADS[row['lead']]})."
-        )
-    return found

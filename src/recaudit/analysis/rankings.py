@@ -1,5 +1,6 @@
 """The papers' rankings: which run, method or model is best, and whether its lead is real."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -40,21 +41,26 @@ def place_table(arms: list[Arm]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*arms[0].key(), "metric", "place", "lead"]).astype({"place": "Int64"})
 
 
+def sweeps(arms: Iterable[Arm]) -> list[list[Arm]]:
+    """Of one model's runs, each fairness method's settings in the config's order."""
+    methods: dict[str, list[Arm]] = {}
+    for arm in arms:
+        if arm.baseline is not arm and not arm.minimized and not arm.floor:
+            methods.setdefault(arm.method, []).append(arm)
+    return list(methods.values())
+
+
 def best_method_table(arms: list[Arm], questions: dict[str, Any]) -> pd.DataFrame:
     """Huang's RQ3, two ways: each method at its first listed setting, and at its best within the limits."""
     rows = []
     for baseline, *others in by_model(arms):
-        methods: dict[str, list[Arm]] = {}
-        for arm in others:
-            if not arm.minimized and not arm.floor:
-                methods.setdefault(arm.method, []).append(arm)
+        methods = sweeps(others)
         for goal, metrics in GOALS.items() if methods else ():
             for metric in metrics:
-                views = {"first setting": [sweep[0] for sweep in methods.values()]}
+                views = {"first setting": [sweep[0] for sweep in methods]}
                 if baseline.validated:
                     allowed = (
-                        [arm for arm in sweep if within_limits(arm, "ndcg", questions, "valid")]
-                        for sweep in methods.values()
+                        [arm for arm in sweep if within_limits(arm, "ndcg", questions, "valid")] for sweep in methods
                     )
                     views["within limits"] = [
                         arm for sweep in allowed for arm in best_first(sweep, metric, "valid")[:1]

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from recaudit import registry
 from recaudit.config.mistakes import ConfigError, validate
 from recaudit.config.schema import Config
 from recaudit.data.builtin import FORMATS
@@ -55,6 +56,11 @@ def check_names(config: Config) -> None:
     for number, claim in enumerate(config.claims):
         for name in claim.studies:
             known(name, config.studies, "study", "claims", number)
+        methods = {"full", *registry.INTERVENTIONS, *registry.MODELS, *registry.RERANKERS}
+        for study in (config.studies[name] for name in claim.studies):
+            methods |= {*study.interventions, *study.models, *study.rerankers}
+        for name in claim.best:
+            known(name, sorted(methods), "method", "claims", number, "best")
     for name, study in config.studies.items():
         if name.casefold() in RESERVED or not name.strip() or re.search(r"[/\\{}\x00-\x1f]|^[.-]", name):
             raise ConfigError(

@@ -87,6 +87,7 @@ class Claim(Settings):
     question: Literal["strategy", "model", "accuracy", "user_fairness", "item_fairness"] = Field(
         description="Which of the computed verdicts answers it."
     )
+    best: Names = Field([], description="The strategies, models or methods that it puts first. The page marks them.")
     studies: Names = Field(min_length=1, description="The studies to ask.")
 
 

@@ -1,11 +1,11 @@
 """The papers' tables, for every dataset and model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
 from recaudit.analysis.answers import named
-from recaudit.report.cells import compared, heading, layout, mark, metric_name, number, shown, text
+from recaudit.report.cells import Row, compared, heading, layout, mark, metric_name, number, shown, text
 from recaudit.report.table import Cell, Table, slug
 
 MARKS = (
@@ -26,6 +26,7 @@ FAIRNESS = [
     "tail",
     "miscalibration",
 ]
+COUNTS = ("users", "items", "rows")
 RUN = ["intervention", "intervention_params", "reranker", "reranker_params"]
 
 
@@ -133,7 +134,7 @@ def robustness_table(robustness: pd.DataFrame, dataset: str) -> Table:
 
 
 def paper_tables(tables: dict[str, pd.DataFrame]) -> Iterator[Table]:
-    sizes = {name: number(name, ",d") for name in ("users", "items", "rows")}
+    sizes = {name: number(name, ",d") for name in COUNTS}
     columns = {"dataset": text("dataset"), **sizes, "sparsity": number("sparsity", ".3%")}
     yield Table(
         "datasets",
@@ -189,7 +190,11 @@ def printed_table(printed: pd.DataFrame) -> Table:
     columns = {
         name: text(name) for name in ("table", "dataset", "model", "intervention", "n", "reranker", "metric", "group")
     }
-    columns |= {"printed": number("printed"), "ours": number("ours"), "difference": number("difference", "+.4f")}
+
+    def value(name: str, sign: str = "") -> Callable[[Row], Cell]:
+        return lambda row: number(name, sign + (",.0f" if row["metric"] in COUNTS else ".4f"))(row)
+
+    columns |= {"printed": value("printed"), "ours": value("ours"), "difference": value("difference", "+")}
     columns |= {"comparable": text("comparable"), "why not": text("reason")}
     return Table(
         "printed", "Printed values and ours", "Every cell of the paper's tables.", *layout(printed, columns), open=True
