@@ -70,6 +70,15 @@ def test_the_terminal_shows_file_line_and_remedy(shop):
     assert len(shown.splitlines()) <= 3 and not (shop / "results").exists()
 
 
+def test_a_built_in_study_that_your_dataset_does_not_suit_stops_only_itself(shop):
+    study = {"datasets": ["ml-1m"], "models": {"pop": {}}}
+    workflow = Workflow(shop, {"datasets": {"ml-1m": SHOP | {"feedback": "implicit"}}, "studies": {"audit": study}})
+    assert "train/pop-full" in workflow.jobs("-n")
+    for target in ("interventions", "claims"):
+        shown = workflow.call(target, ok=False)
+        assert "positive_threshold: 'ml-1m' has no ratings" in shown and "Traceback" not in shown
+
+
 def test_rerankers_follow_full_alone_unless_combined(shop):
     methods = {"interventions": {"random": {"n": [1, 3]}}, "rerankers": {"equity": {"weight": [0.1, "2e-1"]}}}
     assert len(runs(shop_config(**methods))) == 5

@@ -84,6 +84,8 @@ def everything_for(targets):
     """Not just the reports: metrics.csv points into the cache, so a step deleted there is made again."""
 
     def markers(wildcards):
+        for name in plan.refused.keys() & targets:
+            sys.exit(f"Error: {plan.refused[name].located(workflow.configfiles)}")
         aggregated = [plan.tables[name] for name in targets if name in plan.tables and plan.tables[name].done]
         missing = [step.marker for step in upstream_of(aggregated) if not step.done]
         return [upkeep.receipt(plan, name) for name in targets] + missing

@@ -56,7 +56,7 @@ rule publish:
         "{params.command} 2> {log:q}"
 
 
-for target in plan.reports:
+for target in [*plan.reports, *plan.refused]:
 
     rule:
         name:

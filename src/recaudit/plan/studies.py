@@ -1,5 +1,6 @@
 """Plan every study of a config, from its downloads to its report."""
 
+from collections.abc import Collection
 from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import version
@@ -32,17 +33,31 @@ CONVENTIONS = (
 
 
 class Plan:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, spare: Collection[str] = ()) -> None:
+        """`spare` are built-in studies outside `run`. A dataset that takes a built-in name need not suit them."""
         self.config = config
         self.results_dir = Path(config.results_dir).expanduser()
         self.steps = Steps(self.results_dir / "cache")
         self.sources: dict[str, Source] = {}
         self.tables: dict[str, Step] = {}
-        self.reports = {name: self.study(name) for name in config.studies}
+        self.reports: dict[str, Step] = {}
         """The last step of each target."""
-        asked: dict[str, Step | None] = {name: self.tables[name] for claim in config.claims for name in claim.studies}
-        claims = {"claims": [claim.model_dump() for claim in config.claims]}
-        self.reports["claims"] = self.steps.add("compare", "claims", claims, asked, self.templates())
+        self.refused: dict[str, ConfigError] = {}
+        """Why a target cannot be built, to say if it is asked for."""
+        for name in config.studies:
+            try:
+                self.reports[name] = self.study(name)
+            except ConfigError as error:
+                if name not in spare:
+                    raise
+                self.refused[name] = error
+        asked = [name for claim in config.claims for name in claim.studies]
+        if causes := [self.refused[name] for name in asked if name in self.refused]:
+            self.refused["claims"] = causes[0]
+        else:
+            claims = {"claims": [claim.model_dump() for claim in config.claims]}
+            tables: dict[str, Step | None] = {name: self.tables[name] for name in asked}
+            self.reports["claims"] = self.steps.add("compare", "claims", claims, tables, self.templates())
 
     @cached_property
     def specs_file(self) -> Path:
