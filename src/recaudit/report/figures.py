@@ -78,10 +78,11 @@ def facets(table: pd.DataFrame, legend: Styles, **shared: Any) -> tuple[Figure, 
     return figure, zip(axes, (own for _, own in groups), strict=True)
 
 
-def against_n(summary: pd.DataFrame, metric: str, pop: float | None = None) -> Figure:
-    """`summary` has a `strategy` column, and holds `full` too."""
+def against_n(summary: pd.DataFrame, metric: str, palette: Styles, pop: float | None = None) -> Figure:
+    """`summary` holds `full` too. `palette` is the study's, so that a strategy looks the same on every dataset."""
     table = summary[summary["metric"] == metric]
-    style, sizes = styles(table["strategy"]), sorted(table["n"].dropna().unique())
+    style = {name: look for name, look in palette.items() if name in set(table["strategy"])}
+    sizes = sorted(table["n"].dropna().unique())
     lines: Styles = {} if metric == "distance" else {"full": {"color": "black", "linestyle": "--"}}
     lines |= {"pop on full data": {"color": "black", "linestyle": ":"}} if pop else {}
     figure, each = facets(table, style | lines, sharey=True)

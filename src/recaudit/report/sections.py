@@ -9,7 +9,7 @@ import pandas as pd
 
 from recaudit.report import answer_tables, figures
 from recaudit.report.answer_tables import split
-from recaudit.report.figures import Picture, save
+from recaudit.report.figures import Picture, Styles, save
 from recaudit.report.paper_tables import is_strategy, paper_tables, printed_table
 from recaudit.report.rule_graph import rule_graph
 from recaudit.report.table import Table, slug
@@ -30,24 +30,28 @@ def minimization(summary: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             yield dataset, own if own["floor"].all() else own[~own["floor"]]
 
 
-def budget_pictures(summary: pd.DataFrame, datasets: dict[str, Any], folder: Path) -> Iterator[Picture]:
+def budget_pictures(
+    summary: pd.DataFrame, palette: Styles, datasets: dict[str, Any], folder: Path
+) -> Iterator[Picture]:
     bands = "Bands are 95% intervals; hollow points were decided by ties."
     for dataset, own in minimization(summary):
-        figure = figures.against_n(own, "ndcg", datasets[dataset]["pop"])
+        figure = figures.against_n(own, "ndcg", palette, datasets[dataset]["pop"])
         yield save(figure, folder / slug("accuracy", dataset), f"Accuracy against n: {dataset}", bands)
         if datasets[dataset]["protocol"]["exclude_seen"] == "history":
             title = f"Accuracy against n when deleted items can be recommended again: {dataset}"
-            yield save(figures.against_n(own, "ndcg_held"), folder / slug("accuracy_forgotten", dataset), title, bands)
+            yield save(
+                figures.against_n(own, "ndcg_held", palette), folder / slug("accuracy_forgotten", dataset), title, bands
+            )
 
 
-def paper_pictures(summary: pd.DataFrame, folder: Path) -> Iterator[Picture]:
+def paper_pictures(summary: pd.DataFrame, palette: Styles, folder: Path) -> Iterator[Picture]:
     for dataset, own in minimization(summary):
         if own.loc[own["metric"] == "distance", "value"].notna().any():
             caption = (
                 "After Figure 1 of Bufi et al.: the distance in (nDCG, RSP, MAD). Hollow points were decided by ties."
             )
             yield save(
-                figures.against_n(own, "distance"),
+                figures.against_n(own, "distance", palette),
                 folder / slug("distance", dataset),
                 f"Distance from full: {dataset}",
                 caption,
@@ -64,6 +68,7 @@ def paper_pictures(summary: pd.DataFrame, folder: Path) -> Iterator[Picture]:
 def sections(study: dict[str, Any], tables: dict[str, pd.DataFrame], folder: Path) -> list[Section]:
     figures.theme()
     summary, questions = tables["summary"], study["questions"]
+    palette = figures.styles(summary.loc[is_strategy(summary), "strategy"])
     fronts = [
         save(
             figures.fronts(own),
@@ -93,11 +98,11 @@ def sections(study: dict[str, Any], tables: dict[str, pd.DataFrame], folder: Pat
         Section(
             "Data budget",
             list(answer_tables.budget_tables(tables["budget"], questions)),
-            list(budget_pictures(summary, study["datasets"], folder)),
+            list(budget_pictures(summary, palette, study["datasets"], folder)),
         ),
         Section("Trade-offs", list(answer_tables.front_tables(tables, questions)), fronts),
         Section("Groups", list(answer_tables.group_tables(tables["group_results"])), groups),
-        Section("The papers' tables", list(paper_tables(tables)), list(paper_pictures(summary, folder))),
+        Section("The papers' tables", list(paper_tables(tables)), list(paper_pictures(summary, palette, folder))),
         Section(
             "Audit and compute",
             [*answer_tables.audit_tables(tables), answer_tables.compute_table(tables["compute"])],
