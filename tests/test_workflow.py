@@ -122,6 +122,11 @@ def test_a_claim_stands_beside_the_order_that_the_runs_give(done):
     assert ", ".join(map(" ".join, shown)) in sentence
 
 
+def test_the_opening_gap_is_not_adjusted_for_the_studys_other_runs(done):
+    gap = done.table("group_results", STUDY).query("model == 'ease' and run == 'full' and grouping == 'gender'").iloc[0]
+    assert f"(permutation test, p = {gap['gap_p']:.2g})" in done.printed and gap["gap_p"] < gap["gap_p_holm"]
+
+
 def test_the_scheduler_wakes_only_when_a_job_ends(done):
     assert 0 < done.printed.count("Resources before job selection") <= done.printed.count("Finished jobid") + 1
 

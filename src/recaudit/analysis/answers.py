@@ -99,20 +99,22 @@ def gap_answer(best: Arm, tables: Tables) -> str:
     if len(groups) < 2:
         return f"Fewer than two groups by {grouping} are large enough to compare."
     low, high = (pick(groups, key=lambda row: row["ndcg"]) for pick in (min, max))
-    verdict = "more than chance" if low["gap_p_holm"] < 0.05 else "within chance"
+    # One question, fixed in advance: its answer must not depend on how many other runs the study has.
+    verdict = "more than chance" if low["gap_p"] < 0.05 else "within chance"
     return (
         f"By {grouping}, {best.model}'s nDCG runs from {low['ndcg']:.3f} ({low['group']}) to {high['ndcg']:.3f} "
         f"({high['group']}): "
-        f"{verdict} (permutation test, adjusted p = {low['gap_p_holm']:.2g})."
+        f"{verdict} (permutation test, p = {low['gap_p']:.2g})."
     )
 
 
 def answers(arms: list[Arm], pop: Arm, tables: Tables, questions: dict[str, Any]) -> list[str]:
     """For one dataset, about its best model."""
     best = best_model(arms)
-    several = len({arm.model for arm in arms if not arm.floor}) > 1
+    rivals = [arm for arm in arms if arm.baseline is arm and not arm.floor]
+    chosen = f", the best model on {'validation' if all(arm.validated for arm in rivals) else 'test'},"
     first = (
-        f"With full data, {best.model}{', the best model,' if several else ''} reaches nDCG "
+        f"With full data, {best.model}{chosen if len(rivals) > 1 else ''} reaches nDCG "
         f"{span(best.estimate('ndcg').columns('ndcg', (0, 1)), 'ndcg', '.3f')}; pop reaches {pop.mean('ndcg'):.3f}."
     )
     return [

@@ -8,7 +8,7 @@ import pandas as pd
 
 from recaudit.analysis.arms import HIGHER, Arm, best_first, by_model, lead
 from recaudit.analysis.fronts import within_limits
-from recaudit.analysis.intervals import over_seeds
+from recaudit.analysis.intervals import over_seeds, over_users
 
 GOALS = {
     "accuracy": ["ndcg"],
@@ -138,21 +138,32 @@ def standing_table(arms: list[Arm]) -> pd.DataFrame:
                 if all(cell in found and found[cell].ranked for found in cells.values())
             ]
             for measure in ("distance", "kept", "ndcg") if common and len(cells) > 1 else ():
-                by_seed = {
+                values = {
                     name: np.mean([measured(found[cell], measure) for cell in common], axis=0)
                     for name, found in cells.items()
                 }
-                if np.isnan(list(by_seed.values())).any():
+                if measure == "distance" and np.isnan(list(values.values())).any():
                     continue
-                order = sorted(by_seed, key=lambda name: by_seed[name].mean(), reverse=measure != "distance")
-                verdict = lead(over_seeds(by_seed[order[0]] - by_seed[rival]) for rival in order[1:])
+                estimate = over_seeds if measure == "distance" else over_users
+                means = {name: estimate(terms).value for name, terms in values.items()}
+                order = sorted(means, key=means.__getitem__, reverse=measure != "distance")
+                verdict = lead(estimate(values[order[0]] - values[rival]) for rival in order[1:])
                 rows += [
                     {"dataset": dataset, "question": question, "measure": measure, "place": place, "name": name}
-                    | {"value": by_seed[name].mean(), "cells": len(common), "lead": verdict if place == 1 else None}
+                    | {"value": means[name], "cells": len(common), "lead": verdict if place == 1 else None}
                     for place, name in enumerate(order, start=1)
                 ]
     return pd.DataFrame(rows)
 
 
 def measured(arm: Arm, measure: str) -> np.ndarray:
-    return arm.seeds("ndcg") / arm.baseline.mean("ndcg") if measure == "kept" else arm.seeds(measure)
+    """Distance by seed. The others by seed and user, so that contenders are paired within a user."""
+    if measure == "distance":
+        return arm.seeds(measure)
+    ndcg = arm.per_user("ndcg")
+    if measure == "ndcg":
+        return ndcg
+    # The delta method's terms: their mean is the share, and their spread counts the denominator's too.
+    whole = arm.baseline.mean("ndcg")
+    share = arm.mean("ndcg") / whole
+    return share + (ndcg - share * arm.baseline.per_user("ndcg")) / whole
