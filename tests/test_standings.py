@@ -5,14 +5,17 @@ import pandas as pd
 import pytest
 
 from recaudit.analysis.arms import Run, gather
-from recaudit.analysis.rankings import standing_table
+from recaudit.analysis.rankings import robustness_table, standing_table
+from recaudit.analysis.verdicts import verdicts
 
 
-def run(model, strategy, n, ndcg, tied=0.0):
+def run(model, strategy, n, ndcg, tied=0.0, distance=np.nan):
     plan = {"dataset": "shop", "seed": 1, "model": model, "intervention": strategy, "n": n, "floor": False}
     plan |= {"intervention_params": {"n": n} if n else {}, "reranker": "none", "reranker_params": {}}
     users = pd.DataFrame({"part": "test", "user": [f"u{user}" for user in range(len(ndcg))], "ndcg": ndcg})
-    return Run(plan, {}, {"test": {"ndcg": np.mean(ndcg)}}, users, None, None, ties={"tied_places": tied})
+    return Run(
+        plan, {}, {"test": {"ndcg": np.mean(ndcg), "distance": distance}}, users, None, None, ties={"tied_places": tied}
+    )
 
 
 def standing(runs, question, measure):
@@ -43,3 +46,16 @@ def test_models_that_keep_the_same_share_rarely_have_a_winner():
             runs.append(run(model, "new", 3, rng.normal(level / 2, 0.001, 100)))
         leads.append(standing(runs, "model", "kept")["lead"].iloc[0])
     assert 0.01 <= leads.count("real") / len(leads) <= 0.1
+
+
+def test_robustness_is_judged_at_every_n_among_the_models_that_ties_never_decide():
+    runs = []
+    for model, tied, at_one, at_three in (("knn", 1, 0.0, 0.1), ("bpr", 0, 0.8, 0.2), ("gcn", 0, 0.3, 0.3)):
+        runs.append(run(model, "full", None, [0.4, 0.6]))
+        runs += [run(model, "new", 1, [0.1, 0.2], tied, at_one), run(model, "new", 3, [0.2, 0.3], 0, at_three)]
+    arms = gather(runs)
+    every_n, shared, *_ = verdicts(arms, {"robustness": robustness_table(arms), "standings": standing_table(arms)})[
+        "model"
+    ]
+    assert every_n["order"] == [("gcn", 0.3), ("bpr", 0.5)]
+    assert shared["order"] == [("knn", 0.1), ("bpr", 0.2), ("gcn", 0.3)]

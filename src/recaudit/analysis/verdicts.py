@@ -18,6 +18,11 @@ def verdicts(arms: list[Arm], tables: Tables) -> dict[str, list[dict[str, Any]]]
     """For one dataset. Fairness methods are compared on its best model, each at its first setting."""
     best = best_model(arms)
     found: dict[str, list[dict[str, Any]]] = {}
+    # The standings leave out the smallest n, where some models only tie. A claim about robustness may rest on it.
+    overall = rows(tables["robustness"], dataset=best.dataset, n="all", tied_runs=0)
+    if first := next((row for row in overall if row["place"] == 1), None):
+        order = sorted(((row["model"], row["mean_distance"]) for row in overall), key=lambda pair: pair[1])
+        found["model"] = [verdict("distance at every n, models without ties", False, order, first["lead"])]
     for question in ("strategy", "model"):
         for measure, title in MEASURES.items():
             if standing := rows(tables["standings"], dataset=best.dataset, question=question, measure=measure):
