@@ -35,7 +35,7 @@ wildcard_constraints:
 def drop_default_rate_limit():
     """Under any limit, each finished job leaves a timer that wakes the scheduler every second from then on.
 
-    After a few hundred jobs they fill a core. The default of 100 jobs a second holds nothing back, and no option lifts it.
+    They take a growing share of a core. The default of 100 jobs a second holds nothing back, and no option lifts it.
     """
     limit = workflow.scheduler.job_rate_limiter
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
