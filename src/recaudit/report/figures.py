@@ -50,6 +50,11 @@ def styles(names: Iterable[str]) -> Styles:
     }
 
 
+def used(palette: Styles, names: pd.Series) -> Styles:
+    """One figure's part of the study's palette, so that a method looks the same in every figure."""
+    return {name: palette[name] for name in names.unique() if name != "full"}
+
+
 NO_LINE: dict[str, Any] = {"linestyle": "none"}
 FULL = {"color": "black", "marker": "*"}
 
@@ -79,10 +84,9 @@ def facets(table: pd.DataFrame, legend: Styles, **shared: Any) -> tuple[Figure, 
 
 
 def against_n(summary: pd.DataFrame, metric: str, palette: Styles, pop: float | None = None) -> Figure:
-    """`summary` holds `full` too. `palette` is the study's, so that a strategy looks the same on every dataset."""
+    """`summary` has a `strategy` column, and holds `full` too."""
     table = summary[summary["metric"] == metric]
-    style = {name: look for name, look in palette.items() if name in set(table["strategy"])}
-    sizes = sorted(table["n"].dropna().unique())
+    style, sizes = used(palette, table["strategy"]), sorted(table["n"].dropna().unique())
     lines: Styles = {} if metric == "distance" else {"full": {"color": "black", "linestyle": "--"}}
     lines |= {"pop on full data": {"color": "black", "linestyle": ":"}} if pop else {}
     figure, each = facets(table, style | lines, sharey=True)
@@ -122,19 +126,19 @@ def scatter(ax: Axes, points: pd.DataFrame, style: Styles, x: str, y: str) -> No
     ax.xaxis.set_major_locator(mpl.ticker.MaxNLocator(5))
 
 
-def trade_offs(summary: pd.DataFrame) -> Figure:
+def trade_offs(summary: pd.DataFrame, palette: Styles) -> Figure:
     """Of one model; `summary` has a `method` column."""
     wide = summary.pivot_table("value", ["method", "run"], "metric", sort=False).reset_index()
     metrics = [metric for metric in ("ugf_ndcg", "ugf_coverage", "gini", "tail") if metric in wide]
-    style = styles(summary["method"])
+    style = used(palette, summary["method"])
     figure, axes = panels(len(metrics), {"full": FULL} | style)
     for ax, metric in zip(axes, metrics, strict=True):
         scatter(ax, wide.assign(x=wide["ndcg"], y=wide[metric]), style, "ndcg", metric)
     return figure
 
 
-def fronts(points: pd.DataFrame) -> Figure:
-    style, line = styles(points["method"]), {"color": "black", "linestyle": "-"}
+def fronts(points: pd.DataFrame, palette: Styles) -> Figure:
+    style, line = used(palette, points["method"]), {"color": "black", "linestyle": "-"}
     groups = list(points.groupby(["model", "accuracy", "fairness"], sort=False))
     figure, axes = panels(
         len(groups), {"full": FULL} | style | {"front, chosen on validation": line}, columns=4 if len(groups) > 6 else 2

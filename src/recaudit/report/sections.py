@@ -62,16 +62,16 @@ def paper_pictures(summary: pd.DataFrame, palette: Styles, folder: Path) -> Iter
                 f"Fairness against accuracy: {dataset}, {model}",
                 "After Figure 3 of Huang. A point for each setting.",
             )
-            yield save(figures.trade_offs(own), folder / slug("trade_offs", dataset, model), title, caption)
+            yield save(figures.trade_offs(own, palette), folder / slug("trade_offs", dataset, model), title, caption)
 
 
 def sections(study: dict[str, Any], tables: dict[str, pd.DataFrame], folder: Path) -> list[Section]:
     figures.theme()
     summary, questions = tables["summary"], study["questions"]
-    palette = figures.styles(summary.loc[is_strategy(summary), "strategy"])
+    palette = figures.styles([*summary.loc[is_strategy(summary), "strategy"], *summary["method"]])
     fronts = [
         save(
-            figures.fronts(own),
+            figures.fronts(own, palette),
             folder / slug("fronts", dataset),
             f"Trade-off fronts: {dataset}",
             "Positions are from test; ringed runs were non-dominated on validation.",
