@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis.arms import Arm, best_model
+from recaudit.analysis.arms import Arm, best_model, contest
 
 NAMES = {
     "ndcg": "nDCG",
@@ -111,10 +111,10 @@ def gap_answer(best: Arm, tables: Tables) -> str:
 def answers(arms: list[Arm], pop: Arm, tables: Tables, questions: dict[str, Any]) -> list[str]:
     """For one dataset, about its best model."""
     best = best_model(arms)
-    rivals = [arm for arm in arms if arm.baseline is arm and not arm.floor]
-    chosen = f", the best model on {'validation' if all(arm.validated for arm in rivals) else 'test'},"
+    rivals, part = contest(arms)
+    chosen = f", the best model on {'validation' if part == 'valid' else part},"
     first = (
-        f"With full data, {best.model}{chosen if len(rivals) > 1 else ''} reaches nDCG "
+        f"With full data, {best.model}{chosen if len(rivals) > 1 and not best.floor else ''} reaches nDCG "
         f"{span(best.estimate('ndcg').columns('ndcg', (0, 1)), 'ndcg', '.3f')}; pop reaches {pop.mean('ndcg'):.3f}."
     )
     return [

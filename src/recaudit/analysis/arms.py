@@ -146,11 +146,15 @@ def by_model(arms: Iterable[Arm]) -> Iterator[list[Arm]]:
     yield from groups.values()
 
 
-def best_model(arms: Iterable[Arm]) -> Arm:
-    """Of one dataset's baselines, the best on validation; on test only if some have no validation score."""
+def contest(arms: Iterable[Arm]) -> tuple[list[Arm], str]:
+    """One dataset's baselines, and the part that decides among them: test only if some have no validation score."""
     baselines = [arm for arm in arms if arm.baseline is arm]
     baselines = [arm for arm in baselines if not arm.floor] or baselines
-    part = "valid" if all(arm.validated for arm in baselines) else "test"
+    return baselines, "valid" if all(arm.validated for arm in baselines) else "test"
+
+
+def best_model(arms: Iterable[Arm]) -> Arm:
+    baselines, part = contest(arms)
     return max(baselines, key=lambda arm: arm.mean("ndcg", part))
 
 

@@ -67,14 +67,18 @@ def over_users(values: np.ndarray, most_freedom: float = math.inf) -> Estimate:
     return Estimate(float(means.mean()), math.sqrt(by_users + by_seeds), freedom)
 
 
-def share_of(values: np.ndarray, reference: np.ndarray) -> Estimate:
-    """mean(values) ÷ mean(reference) for the same users, by the delta method."""
+def share_terms(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The delta method's terms: their mean is the share, and their spread counts the denominator's too."""
     whole = over_users(reference).value
     if not whole > 0:
-        return Estimate(math.nan)
+        return np.full(values.shape, np.nan)
     share = over_users(values).value / whole
-    spread = over_users((values - share * reference) / whole)
-    return Estimate(share, spread.error, spread.freedom)
+    return share + (values - share * reference) / whole
+
+
+def share_of(values: np.ndarray, reference: np.ndarray) -> Estimate:
+    """mean(values) ÷ mean(reference) for the same users."""
+    return over_users(share_terms(values, reference))
 
 
 def between_groups(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> Estimate:

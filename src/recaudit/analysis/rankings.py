@@ -8,7 +8,7 @@ import pandas as pd
 
 from recaudit.analysis.arms import HIGHER, Arm, best_first, by_model, lead
 from recaudit.analysis.fronts import within_limits
-from recaudit.analysis.intervals import over_seeds, over_users
+from recaudit.analysis.intervals import over_seeds, over_users, share_terms
 
 GOALS = {
     "accuracy": ["ndcg"],
@@ -161,9 +161,4 @@ def measured(arm: Arm, measure: str) -> np.ndarray:
     if measure == "distance":
         return arm.seeds(measure)
     ndcg = arm.per_user("ndcg")
-    if measure == "ndcg":
-        return ndcg
-    # The delta method's terms: their mean is the share, and their spread counts the denominator's too.
-    whole = arm.baseline.mean("ndcg")
-    share = arm.mean("ndcg") / whole
-    return share + (ndcg - share * arm.baseline.per_user("ndcg")) / whole
+    return ndcg if measure == "ndcg" else share_terms(ndcg, arm.baseline.per_user("ndcg"))
