@@ -22,8 +22,8 @@ def timed(*command):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.monotonic() - started
 
 
-def workflow(folder, config, *options):
+def workflow(folder, config, *options, checkout=ROOT):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    snakemake = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "-d", folder, "--quiet", "all"]
+    snakemake = [sys.executable, "-m", "snakemake", "-s", checkout / "Snakefile", "-d", folder, "--quiet", "all"]
     return timed(*snakemake, "--configfile", folder / "config.yaml", *options)

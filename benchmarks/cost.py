@@ -1,0 +1,53 @@
+"""The CPU time of the demo and of one seed of the sound studies, beside an earlier commit's.
+
+python benchmarks/cost.py DATA_DIR COMMIT [--only demo minimization interventions]
+
+Each side runs its own config of that name, with an empty cache, in the environment of this Python.
+"""
+
+import argparse
+import shutil
+import subprocess
+from pathlib import Path
+
+import yaml
+from common import ROOT, WORK, workflow
+
+CASES = ["demo", "minimization", "interventions"]
+
+
+def export(commit):
+    """Return a folder with that commit's files."""
+    folder = WORK / "cost" / commit
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], check=True, capture_output=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return folder
+
+
+def seconds(side, checkout, case, data_dir):
+    """Return the CPU seconds of Snakemake and all its jobs."""
+    if case == "demo":
+        config = yaml.safe_load((checkout / "config/demo.yaml").read_text())
+    else:
+        study = {"extends": case, "datasets": ["ml-1m"], "seeds": [1]}
+        config = {"data_dir": str(data_dir), "run": [case], "studies": {case: study}}
+    folder = WORK / "cost" / side / case
+    shutil.rmtree(folder, ignore_errors=True)
+    spent, _ = workflow(folder, config, "--cores", 1, checkout=checkout)
+    print(f"{case}, {side}: {spent:.0f} s", flush=True)
+    return spent
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=lambda path: Path(path).resolve())
+    parser.add_argument("commit")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    arguments = parser.parse_args()
+    earlier = export(arguments.commit)
+    before = {case: seconds("before", earlier, case, arguments.data_dir) for case in arguments.only}
+    after = {case: seconds("after", ROOT, case, arguments.data_dir) for case in arguments.only}
+    for case in arguments.only:
+        print(f"{case}: {before[case] / after[case]:.2f} times cheaper")
