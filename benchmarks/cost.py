@@ -1,8 +1,9 @@
 """The CPU time of the demo and of one seed of the sound studies, beside an earlier commit's.
 
-python benchmarks/cost.py DATA_DIR COMMIT [--only demo minimization interventions]
+python benchmarks/cost.py DATA_DIR COMMIT [--only demo minimization interventions] [--strategies most_favorite]
 
-Each side runs its own config of that name, with an empty cache, in the environment of this Python.
+Each side runs its own config of that name, with an empty cache, in the environment of this Python. The earlier
+`minimization` can take hours, and `--strategies` runs some of its seven strategies only.
 """
 
 import argparse
@@ -26,12 +27,14 @@ def export(commit):
     return folder
 
 
-def seconds(side, checkout, case, data_dir):
+def seconds(side, checkout, case, data_dir, strategies):
     """Return the CPU seconds of Snakemake and all its jobs."""
     if case == "demo":
         config = yaml.safe_load((checkout / "config/demo.yaml").read_text())
     else:
         study = {"extends": case, "datasets": ["ml-1m"], "seeds": [1]}
+        if case == "minimization" and strategies:
+            study["interventions"] = {name: {"n": [1, 3, 7, 15, 100]} for name in strategies}
         config = {"data_dir": str(data_dir), "run": [case], "studies": {case: study}}
     folder = WORK / "cost" / side / case
     shutil.rmtree(folder, ignore_errors=True)
@@ -45,9 +48,10 @@ if __name__ == "__main__":
     parser.add_argument("data_dir", type=lambda path: Path(path).resolve())
     parser.add_argument("commit")
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--strategies", nargs="+")
     arguments = parser.parse_args()
-    earlier = export(arguments.commit)
-    before = {case: seconds("before", earlier, case, arguments.data_dir) for case in arguments.only}
-    after = {case: seconds("after", ROOT, case, arguments.data_dir) for case in arguments.only}
+    earlier, given = export(arguments.commit), (arguments.data_dir, arguments.strategies)
+    before = {case: seconds("before", earlier, case, *given) for case in arguments.only}
+    after = {case: seconds("after", ROOT, case, *given) for case in arguments.only}
     for case in arguments.only:
         print(f"{case}: {before[case] / after[case]:.2f} times cheaper")
