@@ -18,13 +18,9 @@ from threadpoolctl import threadpool_limits
 from recaudit.config.methods import splitter_of
 from recaudit.config.protocol import SAMPLING, TRAINING, Protocol
 from recaudit.data import movielens
-from recaudit.models.adagrad import Factors
 from recaudit.models.bpr import BPR
-from recaudit.models.nets.bpr import Net
-from recaudit.models.nets.loop import NetLearner
 from recaudit.models.ranking import Validator
 from recaudit.models.training import prepare
-from recaudit.models.weighting import RowWeights
 from recaudit.pairs import distinct, matrix
 from recaudit.protocol.seen import Rows
 from recaudit.protocol.split import make_split
@@ -53,12 +49,10 @@ if __name__ == "__main__":
     excluded = rows.seen(users, data.items).excluded("kept", "test")
     test = Validator(data, users, excluded, matrix(split.test, users, data.items), sizes)
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(1)
     with threadpool_limits(1):
         for lr, l2 in ((0.001, 0.001), (0.005, 0.01)):
-            race(f"adam, lr {lr}, l2 {l2}", NetLearner(Net(BPR(lr=lr, l2=l2), data), lr, 1), test)
-        warm_up, learner = (Factors(BPR(optimizer="adagrad"), data, RowWeights(data, 0, 0)) for _ in range(2))
+            race(f"adam, lr {lr}, l2 {l2}", BPR(lr=lr, l2=l2).learner(data), test)
+        warm_up, learner = (BPR(optimizer="adagrad").learner(data) for _ in range(2))
         warm_up.epoch()
         race("adagrad", learner, test)
         peer, started = BayesianPersonalizedRanking(64, iterations=20, num_threads=1, random_state=1), process_time()

@@ -120,7 +120,7 @@ def fits(python, data_dir, models):
 def study_slice(python, data_dir, sampled):
     models = {model: grid | (FIXED if model in SINGLE else {}) for model, grid in GRIDS.items()}
     trains, split, ours = ours_through_workflow(
-        "slice", data_dir, models=models, interventions={"most_favorite": {"n": [1, 3, 7, 15, 100]}}
+        "slice", data_dir, models=models, halving=False, interventions={"most_favorite": {"n": [1, 3, 7, 15, 100]}}
     )
     jobs = [
         {

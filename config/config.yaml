@@ -64,10 +64,10 @@ studies:
       highest_variance: *sizes
     models:
       userknn: {neighbours: [20, 30, 50], similarity: [cosine, jaccard]}
-      bpr: {lr: &rates [0.01, 0.005, 0.001], l2: *rates}
+      bpr: {optimizer: adagrad, lr: [0.2, 0.1, 0.05], l2: [0.1, 0.03, 0.01]}
       ease: {l2: [500, 1000, 5000]}
       multivae: {lr: [0.01, 0.001], hidden: [100, 200], latent: [100, 200]}
-      lightgcn: {lr: *rates, l2: *rates}
+      lightgcn: {lr: &rates [0.01, 0.005, 0.001], l2: *rates}
       pop: {}
       random: {}
 
@@ -86,6 +86,7 @@ studies:
       mad_gain: exponential
       hypervolume_reference: [1, 1.5, 1]
     interventions: *strategies
+    halving: false
     models:
       userknn: {neighbours: [20, 30, 50], similarity: [cosine, shifted_jaccard]}
       bpr: {lr: *rates, l2: *rates, sampling: users, batch_size: 1024, <<: &stopping {epochs: 300, patience: 5, min_steps: 1}}
@@ -116,9 +117,9 @@ studies:
       undersample: *strengths
     models:
       bpr:
-        lr: {low: 0.0001, high: 0.01, log: true}
-        l2: {low: 0.00001, high: 0.01, log: true}
-        batch_size: {low: 1024, high: 4096, log: true}
+        optimizer: adagrad
+        lr: {low: 0.03, high: 0.3, log: true}
+        l2: {low: 0.003, high: 0.1, log: true}
         factors: {low: 32, high: 128, log: true}
         epochs: 100
         trials: 15

@@ -10,6 +10,7 @@ from recaudit.checksums import checksum
 from recaudit.config.methods import tuned
 from recaudit.context import Context
 from recaudit.errors import InputError
+from recaudit.models.base import Training
 from recaudit.models.tuning import Search
 from recaudit.plan import sources
 from recaudit.plan.files import inspect
@@ -86,7 +87,7 @@ def test_whatever_order_a_job_can_see_is_in_its_key(tmp_path):
 
 def search(space, trials, score):
     """Search a model whose validation score is this function of its settings."""
-    data = SimpleNamespace(seed=1, validate=score, context=Context(None, None, 1))
+    data = Training(None, None, None, None, 1, Context(None, None, 1), validate=score)
     found = Search(lambda settings: SimpleNamespace(fit=lambda data: settings), data)
     return found.run(space, trials)[0], [trial.settings for trial in found.trials]
 

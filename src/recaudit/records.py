@@ -102,6 +102,8 @@ class Trial(Record):
     settings: dict[str, Any]
     diverged: str | None = None
     """Why the fit was passed over, if it was."""
+    stopped: bool = False
+    """Whether halving ended it early. Its score is then the best that it had reached."""
     valid_ndcg: float | None = None
     seconds: float | None = None
     notes: dict[str, Any] = {}
@@ -130,7 +132,7 @@ class RankingRecord(StepRecord):
     @property
     def winner(self) -> Trial | None:
         """The fit whose ranking was stored."""
-        return next((trial for trial in self.trials if trial.settings == self.settings), None)
+        return next((trial for trial in self.trials if trial.settings == self.settings and not trial.stopped), None)
 
 
 class RerankRecord(StepRecord):

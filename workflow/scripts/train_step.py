@@ -37,7 +37,7 @@ def main(job: Job) -> RankingRecord:
         return model.for_refit(tuned.winner.notes) if tuned and tuned.winner and not data.validate else model
 
     check_memory([make(values) for values in grid(space)], data)
-    search = Search(make, data)
+    search = Search(make, data, settings["halving"])
     winner, scorer = search.run(space, trials)
     try:
         write_table(ranker.ranking(scorer, settings["pool"]), job.output["ranking"])

@@ -81,9 +81,9 @@ def tuning_table(runs: list[Run]) -> pd.DataFrame:
         ranking, key = run.tuning, key_of(run)
         for trial in ranking.trials:
             row = repeat_of(run) | {name: key[name] for name in ("intervention", "intervention_params", "model")}
-            row |= {"run": key["run"], "chosen": trial.settings == ranking.settings, "diverged": trial.diverged}
+            row |= {"run": key["run"], "chosen": trial is ranking.winner, "diverged": trial.diverged}
             row |= {"settings": json.dumps(trial.settings, ensure_ascii=False), "valid_ndcg": trial.valid_ndcg}
-            rows.append(row | {"seconds": trial.seconds} | trial.notes)
+            rows.append(row | {"stopped": trial.stopped, "seconds": trial.seconds} | trial.notes)
     return pd.DataFrame(rows)
 
 

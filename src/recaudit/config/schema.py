@@ -79,6 +79,11 @@ class Study(Settings):
     sections: Methods = Field({}, description="Your own sections of the report, named in the same way.")
     combine: bool = Field(False, description="Re-rank after every intervention, not only after `full`.")
     tune: Literal["each", "once"] = Field("each", description="`once` tunes on `full` and reuses the winner.")
+    halving: bool = Field(
+        True,
+        description="Tuning stops the settings of `bpr`, `lightgcn` and `multivae` that have clearly lost. With "
+        "`false`, every setting is trained to its end.",
+    )
     questions: Questions = Field(Questions(), description="See below.")
     paper: Paper = Field(Paper(), description="Tables and figures for an article. See below.")
     sound: str | None = Field(None, description="The study with the sound protocol, linked from this one's report.")

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from recaudit.models.base import Scorer, Training
+from recaudit.models.base import Training
+from recaudit.models.epochs import Learner
 from recaudit.models.gradient import Pairwise
 from recaudit.models.weighting import RowWeights
 
@@ -50,15 +51,15 @@ class BPR(Pairwise):
         """Only Adam runs on a GPU."""
         return self.optimizer == "adam"
 
-    def fit(self, data: Training) -> Scorer:
-        """Train the embeddings."""
+    def learner(self, data: Training) -> Learner:
+        """Set up the embeddings."""
         weights = RowWeights(data, self.inverse_propensity, self.robust)
         if self.optimizer == "adagrad":
             from recaudit.models.adagrad import Factors
-            from recaudit.models.epochs import train_in_epochs
 
-            return train_in_epochs(Factors(self, data, weights), self, data)
+            return Factors(self, data, weights)
         from recaudit.models.nets.bpr import Net
-        from recaudit.models.nets.loop import train
+        from recaudit.models.nets.loop import NetLearner
 
-        return train(lambda: Net(self, data, weights if self.inverse_propensity or self.robust else None), self, data)
+        weighted = self.inverse_propensity or self.robust
+        return NetLearner(lambda: Net(self, data, weights if weighted else None), self.lr, data)

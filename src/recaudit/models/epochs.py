@@ -1,10 +1,8 @@
 """Train in epochs, check on the validation rows, and restore the best state."""
 
-from dataclasses import replace
 from typing import Any, Protocol
 
 from recaudit.models.base import Diverged, Scorer, Training
-from recaudit.models.gradient import Gradient
 from recaudit.models.stopping import Stopping
 
 
@@ -26,26 +24,39 @@ class Learner(Protocol):
         """Put such a copy back."""
 
 
-def train_in_epochs(learner: Learner, settings: Gradient, data: Training) -> Scorer:
-    """Return the scorer of the best state. Without validation rows, that is the last one."""
-    limits = Stopping.of(
-        learner.epoch_steps, settings.min_steps, settings.epochs, settings.patience, settings.most_checks
-    )
-    limits = replace(limits, grows=settings.rises_slowly and settings.patience is None)
-    best_score, best_state, checks, best_check = -1.0, None, 0, 0
-    for epoch in range(1, limits.epochs + 1):
-        if not learner.epoch():
-            raise Diverged(f"its loss is not finite in epoch {epoch}")
-        data.notes["epochs"] = epoch
-        if data.validate is None or (epoch % limits.check_every and epoch < limits.epochs):
-            continue
-        score, checks = data.validate(learner.scorer()), checks + 1
-        if score > best_score:
-            best_score, best_check, best_state = score, checks, learner.state()
-            data.notes["best_epoch"] = epoch
-        data.notes.update(checks=checks, best_check=best_check)
-        if limits.gives_up(checks, best_check):
-            break
-    if best_state is not None:
-        learner.restore(best_state)
-    return learner.scorer()
+class Fit:
+    """One learner's training, which can pause after any check so that a search can compare it with others."""
+
+    def __init__(self, learner: Learner, limits: Stopping, data: Training) -> None:
+        self.learner, self.limits, self.data = learner, limits, data
+        self.epoch, self.finished = 0, False
+        self.best_check, self.best_state = 0, None
+        self.curve: list[float] = []
+        """The best validation score so far, after each check."""
+
+    def train(self, checks: int | None = None) -> None:
+        """Go on until it has had this many checks in all, or else to its end."""
+        while not self.finished and (checks is None or len(self.curve) < checks):
+            self.epoch += 1
+            if not self.learner.epoch():
+                raise Diverged(f"its loss is not finite in epoch {self.epoch}")
+            self.data.notes["epochs"] = self.epoch
+            self.finished = self.epoch == self.limits.epochs
+            if self.data.validate and (self.finished or self.epoch % self.limits.check_every == 0):
+                self.note(self.data.validate(self.learner.scorer()))
+                self.finished |= self.limits.gives_up(len(self.curve), self.best_check)
+
+    def note(self, score: float) -> None:
+        """Record a check, and keep the weights if it is the best so far."""
+        if not self.curve or score > self.curve[-1]:
+            self.best_check, self.best_state = len(self.curve) + 1, self.learner.state()
+            self.data.notes["best_epoch"] = self.epoch
+        self.curve.append(max([score, *self.curve[-1:]]))
+        self.data.notes.update(checks=len(self.curve), best_check=self.best_check)
+
+    def finish(self) -> Scorer:
+        """Train to the end, and return the scorer of the best state. Without validation rows, that is the last one."""
+        self.train()
+        if self.best_state is not None:
+            self.learner.restore(self.best_state)
+        return self.learner.scorer()

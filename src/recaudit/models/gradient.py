@@ -1,11 +1,14 @@
 """Settings that the gradient models share. They import torch only when they train."""
 
+from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from recaudit.models.base import Model
-from recaudit.models.stopping import MOST_CHECKS
+from recaudit.models.base import Model, Scorer, Training
+from recaudit.models.epochs import Fit, Learner
+from recaudit.models.stopping import MOST_CHECKS, Stopping
 
 
 class Gradient(Model):
@@ -32,6 +35,20 @@ class Gradient(Model):
     min_steps: int = Field(
         5, ge=1, description="A check follows the first epoch that ends this many steps after the last."
     )
+
+    @abstractmethod
+    def learner(self, data: Training) -> Learner:
+        """Return the untrained model with its optimizer."""
+
+    def begin(self, data: Training) -> Fit:
+        """Return a fit that has not trained yet."""
+        learner = self.learner(data)
+        limits = Stopping.of(learner.epoch_steps, self.min_steps, self.epochs, self.patience, self.most_checks)
+        return Fit(learner, replace(limits, grows=self.rises_slowly and self.patience is None), data)
+
+    def fit(self, data: Training) -> Scorer:
+        """Train until the validation score stops rising."""
+        return self.begin(data).finish()
 
 
 class Pairwise(Gradient):

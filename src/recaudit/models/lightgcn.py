@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from recaudit.models.base import Scorer, Training
+from recaudit.models.base import Training
+from recaudit.models.epochs import Learner
 from recaudit.models.gradient import Pairwise
 
 
@@ -16,9 +17,9 @@ class LightGCN(Pairwise):
 
     layers: int = Field(2, ge=1, description="Rounds of propagation.")
 
-    def fit(self, data: Training) -> Scorer:
-        """Train the embeddings."""
+    def learner(self, data: Training) -> Learner:
+        """Set up the embeddings."""
         from recaudit.models.nets.lightgcn import Net
-        from recaudit.models.nets.loop import train
+        from recaudit.models.nets.loop import NetLearner
 
-        return train(lambda: Net(self, self.layers, data), self, data)
+        return NetLearner(lambda: Net(self, self.layers, data), self.lr, data)

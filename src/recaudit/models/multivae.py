@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from recaudit.models.base import Scorer, Training
+from recaudit.models.base import Training
+from recaudit.models.epochs import Learner
 from recaudit.models.gradient import Gradient
 
 
@@ -45,9 +46,9 @@ class MultiVAE(Gradient):
         """Count the outer layers and one dense batch."""
         return 4 * items * (12 * self.hidden + 3 * min(users, self.batch_size))
 
-    def fit(self, data: Training) -> Scorer:
-        """Train the autoencoder."""
-        from recaudit.models.nets.loop import train
+    def learner(self, data: Training) -> Learner:
+        """Set up the autoencoder."""
+        from recaudit.models.nets.loop import NetLearner
         from recaudit.models.nets.multivae import Net
 
-        return train(lambda: Net(data, **self.model_dump(exclude=set(Gradient.model_fields))), self, data)
+        return NetLearner(lambda: Net(data, **self.model_dump(exclude=set(Gradient.model_fields))), self.lr, data)

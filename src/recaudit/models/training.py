@@ -8,6 +8,7 @@ import psutil
 from recaudit.context import Context, Known
 from recaudit.errors import InputError
 from recaudit.models.base import Model, Training
+from recaudit.models.halving import search_memory
 from recaudit.models.ranking import Ranker, Validator
 from recaudit.pairs import distinct, matrix
 from recaudit.protocol.labels import is_positive
@@ -52,8 +53,7 @@ def prepare(
 def check_memory(models: list[Model], data: Training) -> None:
     """Refuse a fit before it starts if it needs more than this machine or container has."""
     users, items = data.matrix.shape
-    # A search holds its best fit so far beside the current one.
-    needed = max(model.memory(users, items, data.matrix.nnz) for model in models) * min(len(models), 2)
+    needed = search_memory(models, users, items, data.matrix.nnz)
     available = psutil.virtual_memory().total
     limit = Path("/sys/fs/cgroup/memory.max")
     if limit.exists() and (text := limit.read_text().strip()).isdigit():

@@ -1,13 +1,17 @@
 """Choose a model's settings on the validation rows: a grid, or Optuna's Bayesian search."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 from recaudit.errors import InputError
 from recaudit.models.base import Diverged, Model, Scorer, Training
+from recaudit.models.epochs import Fit
+from recaudit.models.gradient import Gradient
+from recaudit.models.halving import Curve, can_pause, heat_size, rounds, survivors
 from recaudit.records import Trial
 
 Space = dict[str, Any]
@@ -20,32 +24,79 @@ def grid(space: Space) -> list[dict[str, Any]]:
     return [dict(zip(space, values, strict=True)) for values in product(*axes)]
 
 
+@contextmanager
+def recording(trial: Trial) -> Iterator[None]:
+    """Add the time of some work to a trial's, and note it there if the fit diverges."""
+    started = time.process_time()
+    try:
+        yield
+    except Diverged as cause:
+        trial.diverged, trial.valid_ndcg = str(cause), None
+    trial.seconds = (trial.seconds or 0) + time.process_time() - started
+
+
 @dataclass
 class Search:
     """The fits of one model on one set of rows, and the best of them so far."""
 
     make: Callable[[dict[str, Any]], Model]
     data: Training
+    halving: bool = False
     trials: list[Trial] = field(default_factory=list)
     best: tuple[float, dict[str, Any], Scorer] | None = None
+    best_curve: Curve = field(default_factory=list)
 
-    def attempt(self, settings: dict[str, Any]) -> float | None:
-        """Fit these settings, and return their validation score, or None if the fit diverged."""
-        started, self.data.notes = time.process_time(), {}
-        # Each fit gets the same random numbers, whichever settings were tried before it.
-        self.data.context = replace(self.data.context)
-        try:
-            scorer = self.make(settings).fit(self.data)
-            score = self.data.validate(scorer) if self.data.validate else 0.0
-        except Diverged as cause:
-            self.trials.append(Trial(settings=settings, diverged=str(cause)))
-            return None
-        valid_ndcg, seconds = score if self.data.validate else None, time.process_time() - started
-        self.trials.append(Trial(settings=settings, valid_ndcg=valid_ndcg, seconds=seconds, notes=self.data.notes))
-        print(self.trials[-1])
-        if self.best is None or score > self.best[0]:
-            self.best = (score, settings, scorer)
-        return score
+    def data_for(self, trial: Trial) -> Training:
+        """Return the data with a fresh context, so that a fit's random numbers do not depend on the other fits."""
+        trial.notes = {}
+        return replace(self.data, context=replace(self.data.context), notes=trial.notes)
+
+    def enter(self, trial: Trial, scorer: Scorer, curve: Curve) -> None:
+        """Score a finished fit, and keep it if it is the best so far."""
+        trial.valid_ndcg = self.data.validate(scorer) if self.data.validate else None
+        if self.best is None or (trial.valid_ndcg or 0) > self.best[0]:
+            self.best, self.best_curve = (trial.valid_ndcg or 0, trial.settings, scorer), curve
+
+    def attempt(self, settings: list[dict[str, Any]]) -> list[Trial]:
+        """Fit each of these settings, in full or until it has clearly lost, and return their trials."""
+        trials, models = [Trial(settings=values) for values in settings], list(map(self.make, settings))
+        if self.halving and self.data.validate and can_pause(models[0]):
+            size = heat_size(models, len(self.data.users), len(self.data.items), self.data.matrix.nnz)
+            for first in range(0, len(trials), size):
+                self.race(trials[first : first + size])
+        else:
+            for trial, model in zip(trials, models, strict=True):
+                with recording(trial):
+                    self.enter(trial, model.fit(self.data_for(trial)), [])
+        print(*trials, sep="\n")
+        self.trials += trials
+        return trials
+
+    def race(self, heat: list[Trial]) -> None:
+        """Train these settings in rounds, and stop those that have clearly lost after each."""
+        fits: dict[int, Fit] = {}
+        for number, trial in enumerate(heat):
+            with recording(trial):
+                trial.stopped = False
+                fits[number] = cast(Gradient, self.make(trial.settings)).begin(self.data_for(trial))
+        for checks in rounds():
+            for number in sorted(fits):
+                with recording(heat[number]):
+                    fits[number].train(checks)
+                    heat[number].valid_ndcg = fits[number].curve[-1]
+                    if fits[number].finished:
+                        self.enter(heat[number], fits[number].finish(), fits[number].curve)
+            fits = {number: fit for number, fit in fits.items() if not (fit.finished or heat[number].diverged)}
+            if not fits:
+                break
+            to_beat = max(self.best_curve[:checks], default=-1)
+            going_on = survivors({number: fit.curve for number, fit in fits.items()}, to_beat)
+            for number in fits.keys() - going_on:
+                heat[number].stopped = True
+                del fits[number]
+        # Those that lost to a fit which then diverged get another chance.
+        if any(trial.diverged for trial in heat) and (stopped := [trial for trial in heat if trial.stopped]):
+            self.race(stopped)
 
     def run(self, space: Space, trials: int | None) -> tuple[dict[str, Any], Scorer]:
         """Return the winning settings and their scorer. Of equals, the first wins."""
@@ -58,8 +109,7 @@ class Search:
         if trials:
             self.bayesian(space, trials)
         else:
-            for settings in grid(space):
-                self.attempt(settings)
+            self.attempt(grid(space))
         if self.best is None:
             last = self.trials[-1]
             raise InputError(f"Every setting diverged, the last being {last.settings}: {last.diverged}.")
@@ -81,5 +131,5 @@ class Search:
         study = optuna.create_study(direction="maximize", sampler=sampler)
         for _ in range(trials):
             trial = study.ask()
-            score = self.attempt({name: suggest(trial, name, axis) for name, axis in space.items()})
-            study.tell(trial, score or 0.0)
+            (tried,) = self.attempt([{name: suggest(trial, name, axis) for name, axis in space.items()}])
+            study.tell(trial, tried.valid_ndcg or 0.0)

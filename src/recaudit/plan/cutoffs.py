@@ -25,7 +25,7 @@ class Experiment(Pipeline):
     """Plans the steps of one moment, at which either the validation or the test rows are held out."""
 
     def __init__(self, like: Pipeline, cutoff: Cutoff) -> None:
-        super().__init__(like.config, like.source, like.protocol, like.splitter, like.seed)
+        super().__init__(like.config, like.study, like.source, like.splitter, like.seed)
         self.moment = cutoff
         self.cutoff = f"auto{AUTO + 1 - cutoff.before_end}" if cutoff.at is None else written(cutoff.at)
         self.repeat += f"-{self.cutoff[:10]}" + ("-valid" if cutoff.part == "valid" else "")

@@ -8,9 +8,10 @@ from recaudit.config import protocol as keys
 from recaudit.config.families import Imported
 from recaudit.config.methods import Choice, Tuned, splitter_of
 from recaudit.config.protocol import Protocol
-from recaudit.config.schema import Config
+from recaudit.config.schema import Config, Study
 from recaudit.interventions.base import Intervention, Selector
 from recaudit.method import OF_THE_ITEMS
+from recaudit.models.halving import can_pause
 from recaudit.plan.datasets import Source
 from recaudit.plan.steps import Step, label_of
 
@@ -40,8 +41,9 @@ def sizing(method: Intervention) -> list[Intervention]:
 class Pipeline:
     """Each method plans one stage. It gives the step only the settings that it uses, so that no other reruns it."""
 
-    def __init__(self, config: Config, source: Source, protocol: Protocol, splitter: Choice, seed: int) -> None:
-        self.config, self.source, self.protocol, self.splitter, self.seed = config, source, protocol, splitter, seed
+    def __init__(self, config: Config, study: Study, source: Source, splitter: Choice, seed: int) -> None:
+        self.config, self.study, self.source, self.splitter, self.seed = config, study, source, splitter, seed
+        self.protocol = study.protocol_for(source.name)
         self.labelled: dict[Any, Step] = {}
         self.repeat = f"seed{seed}"
         self.cutoff: str | None = None
@@ -134,6 +136,7 @@ class Pipeline:
         first = model.candidates[0]
         settings = {"model": model.path, "space": model.space, "trials": model.trials, "seed": self.seed}
         settings |= {
+            "halving": self.study.halving and model.searches and can_pause(first),
             "deletes": rows.deletes,
             "protocol": self.protocol.pick(*keys.TRAINING),
             "pool": self.protocol.pool,

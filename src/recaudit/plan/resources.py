@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recaudit.checksums import parquet_files
 from recaudit.errors import InputError
+from recaudit.models.halving import search_memory
 from recaudit.plan.steps import Step
 from recaudit.records import ReadRecord, SplitRecord
 
@@ -61,11 +62,10 @@ def memory_mb(step: Step) -> int:
     if step.stage in ("train", "validate", "rerank", "evaluate"):
         training = step.inputs.get("ranking", step)
         needed += load.listed_users * training.settings.get("pool", 200) * BYTES_PER_CANDIDATE
-    if step.sized_by:
-        # A search holds its best fit so far beside the current one.
-        needed += max(model.memory(load.users, load.items, load.rows) for model in step.sized_by) * min(
-            len(step.sized_by), 2
-        )
+    if step.stage == "train":
+        needed += search_memory(step.sized_by, load.users, load.items, load.rows)
+    else:
+        needed += sum(method.memory(load.users, load.items, load.rows) for method in step.sized_by)
     return BASE_MB + needed // 2**20
 
 

@@ -84,7 +84,7 @@ class Runs:
     def pipelines(self) -> Iterator[Pipeline]:
         """Yield the planner of this dataset's steps for each seed and cutoff."""
         for seed in self.study.seeds:
-            plain = Pipeline(self.config, self.source, self.protocol, self.splitter, seed)
+            plain = Pipeline(self.config, self.study, self.source, self.splitter, seed)
             yield from (Rehearsed(plain, cutoff) for cutoff in self.cutoffs) if self.cutoffs else [plain]
 
     def plan(self) -> Iterator[RunPlan]:

@@ -9,12 +9,10 @@ from torch.optim.adam import adam as adam_step
 
 from recaudit.errors import InputError
 from recaudit.models.base import Scorer, Training
-from recaudit.models.epochs import train_in_epochs
-from recaudit.models.gradient import Gradient
 
 
 class Trainable(Protocol):
-    """A trainable network gives `train` its batches, gradients and scores.
+    """A trainable network gives `NetLearner` its batches, gradients and scores.
 
     `weights` are the tensors to update in place, and `epoch_steps` is the number of batches in an epoch.
     """
@@ -59,21 +57,31 @@ def start(data: Training) -> None:
 
 
 class NetLearner:
-    """A network with its optimizer, as an `epochs.Learner`."""
+    """The network that `make` builds once torch is seeded, with its optimizer, as an `epochs.Learner`."""
 
-    def __init__(self, net: Trainable, lr: float, seed: int) -> None:
-        self.net, self.adam, self.rng = net, Adam(net.weights, lr), np.random.default_rng(seed)
-        self.epoch_steps = net.epoch_steps
+    def __init__(self, make: Callable[[], Trainable], lr: float, data: Training) -> None:
+        start(data)
+        self.net = make()
+        self.adam, self.epoch_steps = Adam(self.net.weights, lr), self.net.epoch_steps
+        # Torch has one generator for all, and fits that take turns must not draw each other's numbers.
+        self.rng, self.torch_state = np.random.default_rng(data.seed), torch.get_rng_state()
 
     def epoch(self) -> bool:
         """Take a step for each batch."""
-        loss = None
-        for batch in self.net.batches(self.rng):
-            loss, gradients = self.net.gradients(batch)
-            with torch.no_grad():
-                self.adam.step(gradients)
-        # Only the last batch's loss is checked, since computing it can cost a pass over all the weights.
-        return loss is None or bool(loss().isfinite())
+        torch.set_rng_state(self.torch_state)
+        # Adam's averages decay into denormal numbers, on which a CPU is many times slower.
+        torch.set_flush_denormal(True)
+        try:
+            loss = None
+            for batch in self.net.batches(self.rng):
+                loss, gradients = self.net.gradients(batch)
+                with torch.no_grad():
+                    self.adam.step(gradients)
+            # Only the last batch's loss is checked, since computing it can cost a pass over all the weights.
+            return loss is None or bool(loss().isfinite())
+        finally:
+            torch.set_flush_denormal(False)
+            self.torch_state = torch.get_rng_state()
 
     def scorer(self) -> Scorer:
         """Return the network's scorer."""
@@ -87,15 +95,3 @@ class NetLearner:
         """Put such a copy back."""
         for weight, saved in zip(self.net.weights, state, strict=True):
             weight.detach().copy_(saved)
-
-
-def train(make: Callable[[], Trainable], settings: Gradient, data: Training) -> Scorer:
-    """Train the network that `make` builds once torch is seeded, and return the scorer of its best state."""
-    start(data)
-    learner = NetLearner(make(), settings.lr, data.seed)
-    # Adam's averages decay into denormal numbers, on which a CPU is many times slower.
-    torch.set_flush_denormal(True)
-    try:
-        return train_in_epochs(learner, settings, data)
-    finally:
-        torch.set_flush_denormal(False)
