@@ -16,7 +16,9 @@ import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from recaudit.checksums import checksum
@@ -45,10 +47,24 @@ class Job:
 def refuse_changes(raw: dict[str, str], script: str) -> None:
     """Raise if the job's data or code is not what was planned, since its result would get the wrong key."""
     planned = json.loads(os.environ.get(PLANNED, "{}"))
-    loaded = [vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
+    # A postponed module is of another type, and a look at it would load it.
+    loaded = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is ModuleType]
     for path in planned.keys() & {*raw.values(), script, *loaded}:
         if checksum(path) != planned[path]:
             raise InputError(f"{path} changed while the workflow was running. Run it again.")
+
+
+def postpone_numpy_tools() -> None:
+    """Load numpy's Fortran and testing tools only if they are used. scipy touches both, for a tenth of a short job."""
+    import numpy
+
+    for name in {"numpy.f2py", "numpy.testing"} - sys.modules.keys():
+        spec = find_spec(name)
+        assert spec and spec.loader
+        spec.loader = LazyLoader(spec.loader)
+        sys.modules[name] = module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        setattr(numpy, name.removeprefix("numpy."), module)
 
 
 def run(script: str, files: dict[str, Any], settings: dict[str, Any]) -> None:
@@ -57,6 +73,7 @@ def run(script: str, files: dict[str, Any], settings: dict[str, Any]) -> None:
     folder = outputs["record"].parent
     # Frequent garbage collection finds nothing during the large imports, and slows every job.
     gc.set_threshold(200_000)
+    postpone_numpy_tools()
     main: Callable[[Job], StepRecord] = runpy.run_path(script)["main"]
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as name:
         scratch = Path(name)

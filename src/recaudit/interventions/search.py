@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from recaudit.interventions.proxy import DISCOUNT, TOP, Task, best
+from recaudit.interventions.proxy import DISCOUNT, Task, best
 
-PASSES, FEWEST_CANDIDATES, CONTENDERS = 2, 80, 60
+FEWEST_CANDIDATES = 80
 WANTED, DECAY = 100, 15
 
 
@@ -14,31 +14,14 @@ def by_swaps(task: Task, n: int) -> np.ndarray:
     It starts from the rows whose items would come back first. Each kept row in turn is then swapped for the candidate
     that gives the best list.
     """
+    # Loading the compiler takes a while, and planning a study does not need it.
+    from recaudit.interventions.swaps import swapped
+
     own_score = task.adds[:, : task.rows].sum(axis=0)
     candidates = best(own_score - task.cost * abs(own_score).max(), max(FEWEST_CANDIDATES, 2 * n))
-    kept, adds, bars = candidates[:n].copy(), task.adds[candidates], task.exclude_seen != "none"
-    most_added, cost = adds.max(axis=0), task.cost[candidates] / n
-    scores, is_kept = task.adds[kept].sum(axis=0), np.zeros(task.adds.shape[1], bool)
-    is_kept[kept] = True
-    for _ in range(PASSES):
-        before = kept.copy()
-        for place, row in enumerate(before):
-            scores -= task.adds[row]
-            is_kept[row] = False
-            # Only the columns that some candidate could lift near the top need to be ranked.
-            barred = is_kept & bars
-            columns = best(np.where(barred, -np.inf, scores + most_added), CONTENDERS)
-            columns = columns[~barred[columns]]
-            trial = np.where((columns == candidates[:, None]) & bars, -np.inf, scores[columns] + adds[:, columns])
-            top = np.argsort(-trial, axis=1)[:, :TOP]
-            value = task.gain[columns][top] @ DISCOUNT[: top.shape[1]] / task.ideal - cost
-            value[is_kept[candidates]] = -np.inf
-            kept[place] = candidates[np.argmax(value)]
-            scores += task.adds[kept[place]]
-            is_kept[kept[place]] = True
-        if set(kept) == set(before):
-            break
-    return kept
+    worth, cost = task.gain / np.float32(task.ideal), task.cost[candidates].astype(float) / n
+    kept: np.ndarray = swapped(task.adds[candidates], candidates, n, worth, DISCOUNT, cost, task.exclude_seen != "none")
+    return candidates[kept]
 
 
 def forward(task: Task, n: int) -> np.ndarray:
