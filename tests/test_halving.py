@@ -83,7 +83,7 @@ def test_without_halving_every_setting_trains_to_its_end():
 def test_at_most_half_go_on_and_the_leader_is_among_them():
     curves = {0: [0.5, 0.5], 1: [0.1, 0.3], 2: [0.1, 0.4], 3: [0.1, 0.2], 4: [0.1, 0.35]}
     assert halving.survivors(curves, -1) == [0, 2, 4]
-    assert halving.survivors(curves, 1.5) == [2]
+    assert halving.survivors(curves, 2) == [2]
 
 
 def test_the_stopped_settings_train_again_if_the_leader_diverges():

@@ -195,9 +195,8 @@ def evaluate(
     result = Evaluator(measures, seen, context, conventions, rows.events(users))(pools, split.test, "test")
     if result is None:
         raise InputError("No user has a positive test row.")
-    for name, samples in attack(
-        split.train, on_file, split.audience, labels.iloc[:, 0], rules.min_group_size, seed
-    ).items():
+    attacked = attack(split.train, on_file, split.audience, labels.iloc[:, 0], rules.min_group_size, seed)
+    for name, samples in attacked.items():
         result.metrics[name], result.replicates[name] = float(samples[0]), samples[1:]
     result.users.index = pd.Index(frames.own_ids(result.users.index.to_series(), test["user"]), name="user")
     return result

@@ -13,6 +13,7 @@ from recaudit.analysis.intervals import Estimate
 from recaudit.analysis.naming import label_of, matching
 from recaudit.analysis.paired import Measured
 from recaudit.errors import InputError, nearest
+from recaudit.report.table import FORMULA
 
 IDENTITY = ["dataset", "model", "intervention", "intervention_params", "reranker", "reranker_params", "k", "run"]
 LABELS = [*(name for name in IDENTITY if name != "k"), "baseline", "cutoff", "grouping", "group"]
@@ -124,7 +125,7 @@ def read_csv(path: Path) -> pd.DataFrame:
     """Read a table as it was before it was written, with labels as text and without a spreadsheet's apostrophe."""
     table = pd.read_csv(path, dtype=dict.fromkeys(LABELS, "str"), keep_default_na=False, na_values=[""])
     for name in table.select_dtypes("str"):
-        table[name] = table[name].str.replace(r"^'([=+\-@\t\r])", r"\1", regex=True)
+        table[name] = table[name].str.replace(f"^'{FORMULA}", r"\1", regex=True)
     return table
 
 

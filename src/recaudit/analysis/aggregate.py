@@ -60,7 +60,7 @@ def by_dataset(runs: list[Run], study: StudyPlan, cached: Cached) -> list[Datase
             read=cached.record(study.datasets[pop.dataset].read, ReadRecord),
             arms=[arm for arm in arms if arm.dataset == pop.dataset and not arm.yardstick],
             pop=pop,
-            keep=study.questions.keep,
+            questions=study.questions,
         )
         for pop in arms
         if pop.yardstick

@@ -7,7 +7,7 @@ from recaudit.analysis.arms import Arm
 from recaudit.analysis.budget import Policy
 from recaudit.analysis.intervals import Estimate, only, share_of
 from recaudit.analysis.limits import checks
-from recaudit.analysis.recommendations import advice, recommendation_row
+from recaudit.analysis.recommendations import recommendation_row
 from recaudit.analysis.results import DatasetResults, StudyResults
 from recaudit.answers import DatasetAnswers, GroupCost, PolicyAnswer, RecommendationAnswer, Risk, Share
 from recaudit.times import DAY, PLAUSIBLE, written
@@ -77,7 +77,6 @@ def decisions(results: StudyResults, dataset: DatasetResults, sentences: list[st
     ]
     chosen = budget.choose(options) if (options := budget.candidates(own, way)) else None
     baseline = own[0].arm.baseline if own else None
-    recommended = advice(dataset.arms, questions)
     span, period = dataset.read.span, dataset.pop.runs[0].records.split.period
     dates = (
         [written(moment)[:10] for moment in span] if span and PLAUSIBLE[0] <= span[0] <= span[1] < PLAUSIBLE[1] else []
@@ -101,8 +100,8 @@ def decisions(results: StudyResults, dataset: DatasetResults, sentences: list[st
         keep=questions.keep,
         condition=way.condition,
         policies=[policy_answer(policy, policy is chosen, questions.user_loss) for policy in own],
-        recommendations=[RecommendationAnswer(**recommendation_row(found)) for found in recommended],
-        checks=list(checks(dataset, chosen, recommended, questions)),
+        recommendations=[RecommendationAnswer(**recommendation_row(found)) for found in dataset.advice],
+        checks=list(checks(dataset, chosen, dataset.advice, questions)),
         sentences=sentences,
         grouping=dataset.best.main_grouping,
     )

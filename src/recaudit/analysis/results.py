@@ -9,7 +9,9 @@ import pandas as pd
 
 from recaudit.analysis.arms import Arm, best_model
 from recaudit.analysis.budget import Policy, policies
+from recaudit.analysis.recommendations import Recommendation, advice
 from recaudit.analysis.study import DatasetPlan, StudyPlan
+from recaudit.config.schema import Questions
 from recaudit.records import ReadRecord
 
 
@@ -24,12 +26,17 @@ class DatasetResults:
     """Every combination of methods, each with its runs under all seeds. A model's baseline comes first."""
     pop: Arm
     """The most popular items on full data, which every study runs for comparison."""
-    keep: float
+    questions: Questions
 
     @cached_property
     def policies(self) -> list[Policy]:
         """Every minimized arm, judged against the share of nDCG that it must keep."""
-        return policies(self.arms, self.plan.protocol.exclude_seen, self.keep)
+        return policies(self.arms, self.plan.protocol.exclude_seen, self.questions.keep)
+
+    @cached_property
+    def advice(self) -> list[Recommendation]:
+        """The recommendations that its verdicts and checks are about."""
+        return advice(self.arms, self.questions)
 
     @property
     def best(self) -> Arm:

@@ -122,8 +122,13 @@ def catalogue(metrics: list[Choice]) -> Catalogue:
     return {choice.name: described(choice.name, choice.method) for choice in metrics} | OF_THE_ROWS
 
 
+def paragraphs(method: Any) -> list[str]:
+    """Return the paragraphs of the docstring of a method's class, each on one line."""
+    return [" ".join(part.split()) for part in inspect.cleandoc(type(method).__doc__ or "").split("\n\n")]
+
+
 def described(name: str, metric: Any) -> MetricInfo:
     """Return what a metric's class says about it. The first paragraph of its docstring is its meaning."""
-    meaning = inspect.cleandoc(type(metric).__doc__ or "").partition("\n\n")[0]
+    meaning = paragraphs(metric)[0]
     declared = {key: getattr(metric, key) for key in MetricInfo.model_fields.keys() - {"label", "meaning"}}
-    return MetricInfo(label=metric.label or name, meaning=" ".join(meaning.split()), **declared)
+    return MetricInfo(label=metric.label or name, meaning=meaning, **declared)

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from recaudit.config.where import as_list
+from recaudit.config.where import Names, as_list
 from recaudit.method import Settings
 
-Words = Annotated[list[str], BeforeValidator(as_list)]
 FileName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,59}$")]
 
 
@@ -15,8 +14,8 @@ class Selection(Settings):
     """The runs that a table or a figure shows."""
 
     dataset: str | None = Field(None, description="Default: the study's first.")
-    models: Words = Field([], description="The plain models. Default: all.")
-    runs: Words = Field(
+    models: Names = Field([], description="The plain models. Default: all.")
+    runs: Names = Field(
         [],
         description="Labels as the report shows them, such as `full` or `equity (weight 0.1)`, or methods, which "
         "stand for all their settings. Default: all.",
@@ -26,7 +25,7 @@ class Selection(Settings):
 class PaperTable(Selection):
     """An entry under `paper: tables`. It is written to `tables/paper+NAME.tex`, with the label `tab:NAME`."""
 
-    metrics: Words = Field(min_length=1, description="Its columns, by their names in `metrics.csv`.")
+    metrics: Names = Field(min_length=1, description="Its columns, by their names in `metrics.csv`.")
     k: Annotated[list[int], BeforeValidator(as_list)] = Field([], description="The lengths of list. Default: all.")
     against: str = Field(
         "full",

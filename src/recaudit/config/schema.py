@@ -8,11 +8,10 @@ from recaudit.config import limits
 from recaudit.config.datasets import Dataset
 from recaudit.config.paper import Paper
 from recaudit.config.protocol import Entry, Protocol
-from recaudit.config.where import as_list
+from recaudit.config.where import Names, as_list
 from recaudit.method import Settings
 
 Methods = Annotated[dict[str, Entry], BeforeValidator(lambda value: {} if value is None else value)]
-Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Length = Annotated[int, Field(ge=1, le=limits.K)]
 Lengths = Annotated[list[Length], BeforeValidator(as_list)]
 

@@ -16,6 +16,9 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
+Names = Annotated[list[str], BeforeValidator(as_list)]
+
+
 def as_cells(values: Any) -> list[str]:
     """Write YAML's values as cells would hold them. `null` is an empty cell."""
     if any(isinstance(value, dict | list) for value in as_list(values)):

@@ -13,7 +13,7 @@ from recaudit.models.gradient import Gradient
 
 FIRST_ROUND = 8
 """The checks on the validation rows before any fit is stopped."""
-OPTIMISM = 4
+OPTIMISM = 6
 """A fit is thought able to gain this many times what it gained in the second half of its checks."""
 HEAT_BYTES = 10**9
 """The fits that take turns may hold this much together."""

@@ -1,11 +1,11 @@
 """A study's resolved config, and the checksums and versions behind its steps."""
 
-import inspect
 from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
+from recaudit.config.grid import paragraphs
 from recaudit.config.methods import Tuned
 from recaudit.config.schema import Config
 from recaudit.plan import sources
@@ -68,7 +68,7 @@ def methods_of(parts: list[Runs]) -> dict[tuple[str, str], Any]:
 
 def described(kind: str, name: str, method: Any) -> MethodInfo:
     """Describe a method by its docstring, and a model also by the fairness settings that it uses."""
-    meaning, *rest = (" ".join(part.split()) for part in inspect.cleandoc(type(method).__doc__ or "").split("\n\n"))
+    meaning, *rest = paragraphs(method)
     fair = [key for key in method.default_sweep if kind == "model" and getattr(method, key)]
     meaning = " ".join([meaning, *(f"Here with {key}: {type(method).model_fields[key].description}" for key in fair)])
     return MethodInfo(kind=kind, name=name, meaning=meaning, details=" ".join(rest))

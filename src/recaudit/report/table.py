@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-FORMULA = r"^([=+\-@\t\r])"
+FORMULA = r"([=+\-@\t\r])"
+"""A spreadsheet takes a cell that starts with one of these for a formula."""
 
 
 @dataclass
@@ -69,7 +70,7 @@ def slug(*parts: str) -> str:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write a CSV file. A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
     text = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    safe = {name: table[name].astype("str").str.replace(FORMULA, r"'\1", regex=True) for name in text}
+    safe = {name: table[name].astype("str").str.replace(f"^{FORMULA}", r"'\1", regex=True) for name in text}
     table.assign(**safe).to_csv(path, index=False, lineterminator="\n")
 
 
@@ -83,5 +84,5 @@ def shown_csv(table: Table) -> str:
     text = pd.DataFrame([[column.name, *column] for column in columns]).T.replace("−", "-", regex=True)
     # A plain number may start with a sign, but a spreadsheet would run anything else that does.
     is_number = text.apply(lambda column: column.str.fullmatch(r"[+-][\d.,]+%?"))
-    safe = text.where(is_number, text.replace(FORMULA, r"'\1", regex=True))
+    safe = text.where(is_number, text.replace(f"^{FORMULA}", r"'\1", regex=True))
     return str(safe.to_csv(index=False, header=False, lineterminator="\n"))

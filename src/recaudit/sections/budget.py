@@ -37,7 +37,7 @@ class DataBudget(Section):
 
     def answers(self, results: StudyResults, dataset: DatasetResults) -> Iterator[str]:
         """Word the budget of the best model."""
-        yield from budget_answers(dataset.policies, dataset.pop, dataset.keep, dataset.read.users)
+        yield from budget_answers(dataset.policies, dataset.pop, dataset.questions.keep, dataset.read.users)
         advised = advised_models(dataset.arms)
         yield from other_policies([arm for arm in dataset.arms if arm.baseline in advised])
 

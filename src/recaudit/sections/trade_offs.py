@@ -6,7 +6,7 @@ import pandas as pd
 
 from recaudit.analysis.answers.trade_offs import trade_off_answer
 from recaudit.analysis.fronts import front_tables
-from recaudit.analysis.recommendations import advice, recommendation_row, recommendations
+from recaudit.analysis.recommendations import recommendation_row, recommendations
 from recaudit.analysis.results import DatasetResults, StudyResults
 from recaudit.analysis.verdicts.trade_offs import trade_off_verdict
 from recaudit.answers import Verdict
@@ -30,16 +30,14 @@ class TradeOffs(Section):
 
     def answers(self, results: StudyResults, dataset: DatasetResults) -> Iterator[str]:
         """Word the recommendations for the best model."""
-        return (
-            trade_off_answer(found, results.plan.questions) for found in advice(dataset.arms, results.plan.questions)
-        )
+        return (trade_off_answer(found, results.plan.questions) for found in dataset.advice)
 
     def verdicts(self, results: StudyResults, dataset: DatasetResults) -> Iterator[Verdict]:
         """Give a verdict on each front of the best model."""
-        questions = results.plan.questions
-        for found in advice(dataset.arms, questions):
+        for found in dataset.advice:
+            # The default front on providers is there for the study's datasets that name them.
             if found.fairness != "provider_gini" or dataset.plan.has_providers or len(results.datasets) == 1:
-                yield trade_off_verdict(found, questions)
+                yield trade_off_verdict(found, results.plan.questions)
 
     def render(self, view: View) -> Iterator[Table | Picture]:
         """Draw the fronts, and list their runs."""
