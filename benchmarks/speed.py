@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from recaudit import registry
 from recaudit.api import evaluate
+from recaudit.config.load import load
 from recaudit.method import build
 from recaudit.models.training import prepare
 from recaudit.pairs import distinct
@@ -119,9 +120,10 @@ def fits(python, data_dir, models):
 
 def study_slice(python, data_dir, sampled):
     models = {model: grid | (FIXED if model in SINGLE else {}) for model, grid in GRIDS.items()}
-    trains, split, ours = ours_through_workflow(
-        "slice", data_dir, models=models, halving=False, interventions={"most_favorite": {"n": [1, 3, 7, 15, 100]}}
-    )
+    policies = {"most_favorite": {"n": [1, 3, 7, 15, 100]}}
+    trains, split, ours = ours_through_workflow("slice", data_dir, models=models, halving=False, interventions=policies)
+    adagrad = load({}).studies["minimization"].models["bpr"] | FIXED
+    *_, quickest = ours_through_workflow("tuned", data_dir, models=models | {"bpr": adagrad}, interventions=policies)
     jobs = [
         {
             "split": str(split),
@@ -147,6 +149,9 @@ def study_slice(python, data_dir, sampled):
         f"slice, {len(jobs)} fits: RecBole {theirs:.0f} s, ours {ours:.0f} s through Snakemake, ratio "
         f"{theirs / ours:.1f}"
     )
+    print(f"with halving and Adagrad: {quickest:.0f} s, ratio {theirs / quickest:.1f}. The winners' mean test nDCG:")
+    results = {name: pd.read_csv(WORK / name / "results/bench/metrics.csv") for name in ("slice", "tuned")}
+    print(pd.DataFrame({name: runs.groupby("model")["ndcg"].mean() for name, runs in results.items()}).round(4))
 
 
 if __name__ == "__main__":
