@@ -1,6 +1,6 @@
 # Does `most_useful` carry over to other data, and to predicting the future?
-# online_retail.csv.gz is as in online_retail.yaml. sample_2500_users.tsv.gz has the rows of the 2,500 AMBAR users whom
-# Bufi et al. sampled. Both go into the working directory.
+# online_retail.yaml says where online_retail.csv.gz comes from, and papers.yaml how to make sample_2500_users.tsv.gz.
+# Both go into the working directory.
 datasets:
   ambar-sample:
     interactions: sample_2500_users.tsv.gz
