@@ -10,10 +10,9 @@ from itertools import count
 from pathlib import Path
 from time import process_time
 
-import torch
+from common import one_thread
 from implicit.bpr import BayesianPersonalizedRanking
 from scipy.sparse import csr_matrix
-from threadpoolctl import threadpool_limits
 
 from recaudit.config.methods import splitter_of
 from recaudit.config.protocol import SAMPLING, TRAINING, Protocol
@@ -48,8 +47,7 @@ if __name__ == "__main__":
     sizes = matrix(split.test, users, distinct(split.test["item"])).count_nonzero(axis=1)
     excluded = rows.seen(users, data.items).excluded("kept", "test")
     test = Validator(data, users, excluded, matrix(split.test, users, data.items), sizes)
-    torch.set_num_threads(1)
-    with threadpool_limits(1):
+    with one_thread():
         for lr, l2 in ((0.001, 0.001), (0.005, 0.01)):
             race(f"adam, lr {lr}, l2 {l2}", BPR(lr=lr, l2=l2).learner(data), test)
         warm_up, learner = (BPR(optimizer="adagrad").learner(data) for _ in range(2))

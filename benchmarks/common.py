@@ -1,4 +1,4 @@
-"""What the benchmarks share: running the workflow, and timing child processes."""
+"""What the benchmarks share: running the workflow, timing child processes, and keeping to one thread."""
 
 import os
 import resource
@@ -8,10 +8,20 @@ import time
 from pathlib import Path
 
 import yaml
+from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "benchmarks/work"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+def one_thread():
+    """Limit this process to one thread. A limit reaches only the libraries that are loaded, so this loads them."""
+    import scipy.linalg  # noqa: F401
+    import torch
+
+    torch.set_num_threads(1)
+    return threadpool_limits(1)
 
 
 def timed(*command):

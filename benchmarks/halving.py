@@ -1,6 +1,6 @@
 """What successive halving saves, and what it costs the winners in test nDCG, by model, by strategy and by n.
 
-python benchmarks/halving.py DATA_DIR [--dataset ml-100k] [--sizes 1 7 15] [--seeds 3]
+python benchmarks/halving.py DATA_DIR [--dataset ml-100k] [--sizes 3 15] [--seeds 3 4 5]
 
 It tunes the gradient models of the `minimization` study with and without halving, under that study's protocol.
 """
@@ -14,8 +14,8 @@ from pathlib import Path
 from time import process_time
 
 import pandas as pd
+from common import one_thread
 from stopping import splits
-from threadpoolctl import threadpool_limits
 
 from recaudit.api import evaluate, minimize
 from recaudit.config.load import load
@@ -37,9 +37,8 @@ def search(split, protocol, seed, kept, name, halving):
     with redirect_stdout(io.StringIO()):
         _, scorer = Search(partial(build, model.path), data, halving).run(model.space, None)
     seconds = process_time() - started
-    return evaluate(ranker.ranking(scorer, 10), split.train, split.test, split.valid, kept=kept).metrics[
-        "ndcg"
-    ], seconds
+    result = evaluate(ranker.ranking(scorer, 10), split.train, split.test, split.valid, kept=kept)
+    return result.metrics["ndcg"], seconds
 
 
 def comparisons(data_dir, dataset, sizes, seeds):
@@ -58,9 +57,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("--dataset", choices=["ml-100k", "ml-1m"], default="ml-100k")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 7, 15])
-    parser.add_argument("--seeds", type=int, nargs="+", default=[3])
-    with threadpool_limits(1):
+    parser.add_argument("--sizes", type=int, nargs="+", default=[3, 15])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[3, 4, 5])
+    with one_thread():
         table = pd.DataFrame(comparisons(**vars(parser.parse_args()))).assign(everything="all")
     for key in ("everything", "model", "strategy", "n"):
         groups = table.groupby(key, sort=False)

@@ -12,8 +12,7 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from common import ROOT, WORK, timed, workflow
-from threadpoolctl import threadpool_limits
+from common import ROOT, WORK, one_thread, timed, workflow
 
 from recaudit import registry
 from recaudit.api import evaluate
@@ -169,12 +168,7 @@ if __name__ == "__main__":
     if not python.exists():
         timed(sys.executable, "-m", "venv", arguments.stock)
         timed(python, "-m", "pip", "install", *STOCK)
-    # Limits reach only the libraries that are loaded, and scipy has a BLAS of its own.
-    import scipy.linalg  # noqa: F401
-    import torch
-
-    torch.set_num_threads(1)
-    with threadpool_limits(1):
+    with one_thread():
         if arguments.only != "slice":
             fits(python, arguments.data_dir, arguments.models)
         if arguments.only != "fits":

@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from common import one_thread
 
 from recaudit import registry
 from recaudit.api import evaluate, minimize
@@ -88,7 +88,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=["stopping", "multivae"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
     arguments = parser.parse_args()
-    with threadpool_limits(1):
+    with one_thread():
         for measure in (stopping, multivae):
             if arguments.only in (None, measure.__name__):
                 measure(arguments.data_dir, arguments.seeds)

@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from common import one_thread
 
 from recaudit import registry
 from recaudit.api import minimize
@@ -73,7 +73,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="*", default=[1, 2, 3], help="with none, only the time is measured")
     arguments = parser.parse_args()
     ratings = movielens.rows_1m({"ratings.dat": str(arguments.data_dir / "ml-1m/ratings.dat")})[0]
-    with threadpool_limits(1):
+    with one_thread():
         speed(ratings)
         if arguments.seeds:
             found = pd.DataFrame(shares(ratings, arguments.seeds))
