@@ -14,6 +14,7 @@ from recaudit.metrics.jackknife import sample_weights
 from recaudit.pairs import distinct
 from recaudit.privacy.inference import folds_of, guessable, leak_auc
 from recaudit.privacy.linkage import singled_out
+from recaudit.privacy.logistic import logistic_scores
 from recaudit.privacy.rows import attack
 
 USERS = pd.Index([f"u{n}" for n in range(300)])
@@ -50,6 +51,20 @@ def test_the_attacker_is_scikit_learns(groups):
             model = LogisticRegression(C=1, tol=1e-8).fit(x[~test], codes[~test] == group)
             scores.append(roc_auc_score(codes[test] == group, model.decision_function(x[test])))
     assert 0.6 < np.mean(scores) == pytest.approx(leak_auc(items, USERS, codes, WEIGHTS, 1)[0], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("users", "share", "lean"), [(20_000, 0.5, 0.9), (20_000, 0.0005, 0.9), (12, 0.5, 0), (500, 0.1, 0.05)]
+)
+def test_the_regression_converges_on_separable_rare_and_tiny_groups(users, share, lean):
+    rng = np.random.default_rng(users)
+    labels = np.arange(users) < share * users
+    x = csr_array(normalize(rng.random((users, 30)) < 0.05 + lean * (np.arange(30) // 5 == labels[:, None])))
+    learns = np.column_stack([np.arange(users) % 5 != fold for fold in range(2)])
+    scores = logistic_scores(x, np.column_stack([labels, labels]), learns)
+    for ours, own in zip(scores.T, learns.T, strict=True):
+        theirs = LogisticRegression(C=1, tol=1e-12, solver="newton-cholesky").fit(x[own], labels[own])
+        assert ours == pytest.approx(theirs.decision_function(x), abs=1e-3)
 
 
 def test_users_without_rows_leak_nothing_and_one_group_gives_no_figure():

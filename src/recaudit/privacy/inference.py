@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.sparse import csr_array, diags_array
 
 from recaudit.metrics.jackknife import divide
+from recaudit.privacy.logistic import logistic_scores
 from recaudit.seeds import hash_order
 
 FOLDS = 5
@@ -24,31 +25,6 @@ def folds_of(users: pd.Index, codes: np.ndarray, seed: int) -> np.ndarray:
     fold = np.empty(len(users), int)
     fold[order] = np.arange(len(users)) % FOLDS
     return fold
-
-
-def logistic_scores(x: csr_array, labels: np.ndarray, learns: np.ndarray) -> np.ndarray:
-    """Fit a logistic regression with C = 1 for each column of `labels`, and return every user's score under each.
-
-    `learns` marks the users that each is fitted on. One call fits them all, which is several times faster than a
-    library's loop over them. A test holds the result to scikit-learn's.
-    """
-    from scipy.optimize import minimize
-    from scipy.special import expit
-
-    sign, transposed = np.where(labels, 1.0, -1.0), x.T.tocsr()
-
-    def scores(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        intercept, weights = np.split(flat.reshape(-1, labels.shape[1]), [1])
-        return weights, x @ weights + intercept
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, score = scores(flat)
-        slope = -sign * expit(-sign * score) * learns
-        value = (np.logaddexp(0, -sign * score) * learns).sum() + (weights**2).sum() / 2
-        return value, np.vstack([slope.sum(axis=0), transposed @ slope + weights]).ravel()
-
-    start = np.zeros((x.shape[1] + 1) * labels.shape[1])
-    return scores(minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-8}).x)[1]
 
 
 def weighted_auc(score: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
