@@ -12,7 +12,6 @@ from test_models import TRAIN, model, training
 from recaudit.models import ranking
 from recaudit.models.nets import bpr, lightgcn, multivae, shim
 from recaudit.models.nets.general import old_libraries
-from recaudit.models.nets.loop import Adam
 from recaudit.models.nets.pairwise import Sampler
 
 DATA = training(TRAIN)[0]
@@ -72,8 +71,9 @@ def test_multivae_loss_gradients_and_scores(monkeypatch):
     loss, gradients = ours.gradients(batch)
     close(loss(), expected)
     first, last = theirs.encoder[0], theirs.decoder[2]
-    inner = [last.weight, last.bias, first.bias, *theirs.encoder[2].parameters(), *theirs.decoder[0].parameters()]
-    for gradient, wanted in zip(gradients, [first.weight.grad.T, *(weight.grad for weight in inner)], strict=True):
+    inner = [last.bias, first.bias, *theirs.encoder[2].parameters(), *theirs.decoder[0].parameters()]
+    outer = [first.weight.grad.T, last.weight.grad.T]
+    for gradient, wanted in zip(gradients, [*outer, *(weight.grad for weight in inner)], strict=True):
         close(gradient, wanted)
     close(ours.scorer()(USERS), theirs.eval().full_sort_predict({"user": torch.from_numpy(USERS)}))
 
@@ -96,16 +96,6 @@ def test_userknn_scores(monkeypatch):
     weights = ComputeSimilarity(csr_matrix(data.ratings), topk=7).compute_similarity("user")[1]
     ours = model("userknn", neighbours=7, include_self=False, direction="borrow").fit(data)(USERS)
     assert np.allclose(ours, (weights @ data.ratings).toarray(), atol=1e-4)
-
-
-def test_adam_is_torchs():
-    ours, theirs = torch.ones(7), torch.ones(7, requires_grad=True)
-    adam, reference = Adam([ours], 0.1), torch.optim.Adam([theirs], 0.1)
-    for gradient in torch.randn(5, 7, generator=torch.Generator().manual_seed(0)):
-        adam.step([gradient])
-        theirs.grad = gradient
-        reference.step()
-    close(ours, theirs)
 
 
 @pytest.mark.parametrize(("sampling", "first_share"), [("rows", 0.75), ("users", 0.5)])

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from recaudit.context import Context, Known
 from recaudit.metrics.jackknife import sample_weights
-from recaudit.models.adagrad import negatives, steps
+from recaudit.models.adagrad import steps
 from recaudit.models.base import Diverged, Training
 from recaudit.models.bpr import BPR
 from recaudit.models.ease import Ease
@@ -121,11 +121,6 @@ def test_a_compiled_step_follows_autograds_gradient():
     found = table.detach().numpy().copy()
     steps(found, np.full(3, 0.1, np.float32), np.array([[0, 1, 2]], np.int32), np.full(1, 2, np.float32), 0.2, 0.3)
     assert np.allclose(found, expected.detach(), atol=1e-6)
-
-
-def test_negatives_are_each_unseen_item_alike():
-    own, user = np.array([0, 1, 4, 7], np.int32), np.zeros(8, np.int32)
-    assert negatives(np.array([0, 4], np.int32), own, 8, user, np.arange(8) / 8).tolist() == [2, 2, 3, 3, 5, 5, 6, 6]
 
 
 def test_the_compiled_loop_notices_divergence():

@@ -12,7 +12,7 @@ from recaudit.api import evaluate
 from recaudit.errors import InputError
 from recaudit.method import build
 from recaudit.models.base import Diverged, Model
-from recaudit.models.ranking import best
+from recaudit.models.ranking import best, in_order, leaders
 from recaudit.models.stopping import Stopping
 from recaudit.models.training import check_memory, prepare
 from recaudit.models.tuning import Search
@@ -164,9 +164,19 @@ def test_top_k_agrees_with_a_stable_sort(columns, levels, depth):
         rng.random((20, columns)) < rng.random((20, 1)), -np.inf, rng.integers(levels, size=(20, columns))
     )
     row, column, _ = best(scores.astype(np.float32), depth)
+    padded = leaders(scores.astype(np.float32), depth)
     for user in range(20):
         expected = [item for item in np.argsort(-scores[user], kind="stable")[:depth] if scores[user, item] > -np.inf]
         assert column[row == user].tolist() == expected
+        assert padded[user].tolist() == [*expected, *[-1] * (depth - len(expected))]
+
+
+def test_cells_are_ordered_as_by_three_keys():
+    rng = np.random.default_rng(0)
+    ends = [0.0, -0.0, 1e-45, -1e-45, 3.4e38, -3.4e38, -np.inf]
+    score = rng.choice(np.array([*ends, *rng.normal(size=20)], np.float32), 3000)
+    row, column = np.divmod(rng.choice(32 * 10**6, 3000, replace=False), 10**6)
+    assert in_order(row, column, score).tolist() == np.lexsort([column, -score, row]).tolist()
 
 
 def test_userknn_lends_ratings_by_hand():

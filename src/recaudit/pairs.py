@@ -49,7 +49,10 @@ def lookup(pairs: csr_array, user: np.ndarray, item: np.ndarray) -> np.ndarray:
     user, item = np.broadcast_arrays(user, item)
     found = np.zeros(item.shape, pairs.dtype)
     real = item >= 0
-    if real.any():
+    if np.prod(pairs.shape) < min(16 * item.size, 2**25):
+        # With so many pairs to find, that is quicker than a search for each.
+        found[real] = pairs.toarray()[user[real], item[real]]
+    elif real.any():
         found[real] = pairs[user[real], item[real]]
     return found
 

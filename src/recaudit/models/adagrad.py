@@ -7,36 +7,13 @@ from numba import njit
 
 from recaudit.models.base import Scorer, Training
 from recaudit.models.gradient import Pairwise
+from recaudit.models.negatives import nth_unseen
 from recaudit.models.weighting import RowWeights
 
 ACCUMULATED = 0.1
 """Where each accumulator starts, which keeps the first steps small."""
 START = 0.1
 """The standard deviation of the embeddings at the start."""
-
-
-@njit(cache=True)
-def nth_unseen(own: np.ndarray, nth: int) -> int:
-    """Return the `nth` item, counted from 0, that is not among a user's `own`, which are sorted."""
-    low, high = 0, len(own)
-    while low < high:
-        middle = (low + high) // 2
-        # This many unseen items come before the user's item at `middle`.
-        if own[middle] - middle <= nth:
-            low = middle + 1
-        else:
-            high = middle
-    return nth + low
-
-
-@njit(cache=True)
-def negatives(starts: np.ndarray, own: np.ndarray, items: int, user: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """Return an unseen item for each of these users, given a uniform number for each and the rows of a CSR matrix."""
-    found = np.empty(len(user), np.int32)
-    for row in range(len(user)):
-        seen = own[starts[user[row]] : starts[user[row] + 1]]
-        found[row] = nth_unseen(seen, int(draws[row] * (items - len(seen))))
-    return found
 
 
 # These flags let sums be vectorized. The others of `fastmath` would hide an infinity.
@@ -91,7 +68,8 @@ class Factors:
             positive = own[starts[user] + self.rng.integers(self.degree[user])]
         usable = self.degree[user] < self.items
         user, positive = user[usable], positive[usable]
-        negative = negatives(starts, own, self.items, user, self.rng.random(len(user)))
+        nth = (self.rng.random(len(user)) * (self.items - self.degree[user])).astype(np.int64)
+        negative = nth_unseen(starts, own, self.items, user, nth)
         triples = np.column_stack([user, positive + self.users, negative + self.users])
         return triples.take(self.rng.permutation(len(user)), axis=0)
 

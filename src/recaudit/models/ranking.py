@@ -23,6 +23,16 @@ def blocks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
 
 
+def in_order(row: np.ndarray, column: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Return the positions that sort cells by row, then by falling score, and then by column."""
+    if score.dtype != np.float32:
+        return np.lexsort([column, -score, row])
+    # One integer for each cell sorts several times faster than three keys. A block has far fewer than 2³¹ cells.
+    bits = (-score + np.float32(0)).view(np.int32).astype(np.int64)
+    level = np.where(bits < 0, -1 - (bits & 0x7FFFFFFF), bits) + 2**31
+    return np.argsort((row * 2**32 + level) * (int(column.max(initial=0)) + 1) + column)
+
+
 def best(scores: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the row, column and place of each row's `depth` highest scores, in order, but never of a -inf."""
     width = min(scores.shape[1], 16 * depth)
@@ -37,10 +47,23 @@ def best(scores: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, np.nda
     tied = np.flatnonzero(value == bound[row])
     needed = np.ones(len(flat), bool)
     needed[tied[places(row[tied]) >= depth]] = False
-    flat = flat[needed][np.lexsort([-value[needed], row[needed]])]
-    row, column = np.divmod(flat, scores.shape[1])
+    row, column = np.divmod(flat[needed], scores.shape[1])
+    column = column[in_order(row, column, value[needed])]
     rank = places(row)
     return row[rank < depth], column[rank < depth], rank[rank < depth]
+
+
+def leaders(scores: np.ndarray, depth: int) -> np.ndarray:
+    """Return the columns that `best` would, as a row for each user that is padded with -1. It overwrites `scores`.
+
+    For a short list, taking out the maximum again and again is the quicker way.
+    """
+    rows, columns = np.arange(len(scores)), np.empty((len(scores), depth), int)
+    for place in range(depth):
+        column = scores.argmax(axis=1)
+        columns[:, place] = np.where(scores[rows, column] > -np.inf, column, -1)
+        scores[rows, column] = -np.inf
+    return columns
 
 
 class Ranker:
@@ -83,7 +106,7 @@ class Ranker:
             above = seen_score >= cutoff[seen_row]
             row, column = np.append(row, seen_row[above]), np.append(column, seen_column[above])
             score = np.append(score, seen_score[above])
-            order = np.lexsort([column, -score, row])
+            order = in_order(row, column, score)
             parts.append(((row[order] + block.start).astype(np.int32), column[order].astype(np.int32), score[order]))
         user, item, score = (np.concatenate(values) for values in zip(*parts, strict=True))
         return pd.DataFrame({"user": decode(user, self.users), "item": decode(item, self.items), "score": score})
@@ -102,11 +125,10 @@ class Validator(Ranker):
 
     def __call__(self, scorer: Scorer) -> float:
         """Return the scorer's mean nDCG@10 on the validation rows."""
-        total = 0.0
+        lists = []
         for block, excluded in self.blocks:
             scores = self.scores(scorer, block)
             scores[excluded] = -np.inf
-            row, column, rank = best(scores, SELECTION_CUTOFF)
-            row += block.start
-            total += float(np.sum(lookup(self.relevant, row, column) * self.discount[rank] / self.ideal[row]))
-        return total / len(self.users)
+            lists.append(leaders(scores, SELECTION_CUTOFF))
+        hits = lookup(self.relevant, np.arange(len(self.users))[:, None], np.vstack(lists))
+        return float(np.mean((hits * self.discount).sum(axis=1) / self.ideal))

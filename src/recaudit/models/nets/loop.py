@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from torch.optim.adam import adam as adam_step
 
 from recaudit.errors import InputError
 from recaudit.models.base import Scorer, Training
+from recaudit.models.nets.adam import Adam
 
 
 class Trainable(Protocol):
@@ -28,25 +28,6 @@ class Trainable(Protocol):
 
     def scorer(self) -> Scorer:
         """Return a function that scores all items for a block of users."""
-
-
-class Adam:
-    """Update weights in place with torch's fused Adam kernel.
-
-    It calls the functional form, since `torch.optim.Adam` loads torch's compiler, which takes a second in each job.
-    """
-
-    def __init__(self, weights: list[torch.Tensor], lr: float) -> None:
-        self.weights, self.lr = weights, lr
-        self.mean, self.square = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
-        self.steps = [torch.zeros((), device=weight.device) for weight in weights]
-
-    def step(self, gradients: list[torch.Tensor]) -> None:
-        """Take one step, given a gradient for each of the weights."""
-        adam_step(
-            self.weights, gradients, self.mean, self.square, max_exp_avg_sqs=[], state_steps=self.steps, fused=True,
-            lr=self.lr, beta1=0.9, beta2=0.999, weight_decay=0.0, eps=1e-8, amsgrad=False, maximize=False,
-        )  # fmt: skip
 
 
 def start(data: Training) -> None:
@@ -75,8 +56,7 @@ class NetLearner:
             loss = None
             for batch in self.net.batches(self.rng):
                 loss, gradients = self.net.gradients(batch)
-                with torch.no_grad():
-                    self.adam.step(gradients)
+                self.adam.step(gradients)
             # Only the last batch's loss is checked, since computing it can cost a pass over all the weights.
             return loss is None or bool(loss().isfinite())
         finally:

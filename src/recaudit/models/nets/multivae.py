@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from recaudit.models.base import Scorer, Training
 from recaudit.models.nets import shim
 from recaudit.models.nets.adversary import Adversary
+from recaudit.models.nets.dense import linear
 from recaudit.models.nets.sparse import Sparse
 from recaudit.models.ranking import blocks
 
@@ -55,9 +56,11 @@ class Net(shim.model_class("MultiVAE")):  # type: ignore[misc]
         # Stored items × hidden, so that a user's items are rows to add up.
         self.first = first.weight.detach().T.contiguous()
         first.weight = torch.nn.Parameter(self.first.T)
+        # Stored hidden × items, which is the quicker shape in which to get its gradient.
+        self.last, self.bias = last.weight.detach().T.contiguous(), last.bias.detach()
+        last.weight = torch.nn.Parameter(self.last.T)
         self.inner = [first.bias, *self.encoder[-1].parameters(), *self.decoder[0].parameters()]
         self.inner += self.adversary.parameters() if self.adversary else []
-        self.last, self.bias = last.weight.detach(), last.bias.detach()
         self.weights = [self.first, self.last, self.bias, *self.inner]
 
     def build_histroy_items(self, dataset: shim.MatrixDataset) -> None:
@@ -87,8 +90,11 @@ class Net(shim.model_class("MultiVAE")):  # type: ignore[misc]
         `summed` is the input times the first layer's weights. Return the last layer's input, and the mean and log
         variance of the latent vector.
         """
-        mean, log_variance = self.encoder[1:](summed + self.encoder[0].bias).chunk(2, dim=1)
-        return self.decoder[:-1](self.reparameterize(mean, log_variance)), mean, log_variance
+        to_latent, from_latent = self.encoder[-1], self.decoder[0]
+        encoded = torch.tanh(summed + self.encoder[0].bias)
+        mean, log_variance = linear(encoded, to_latent.weight, to_latent.bias).chunk(2, dim=1)
+        decoded = linear(self.reparameterize(mean, log_variance), from_latent.weight, from_latent.bias)
+        return torch.tanh(decoded), mean, log_variance
 
     def gradients(self, batch: Batch) -> tuple[Callable[[], torch.Tensor], list[torch.Tensor]]:
         """Return a function that gives the batch's loss, and the loss's gradient for each of `weights`."""
@@ -111,14 +117,14 @@ class Net(shim.model_class("MultiVAE")):  # type: ignore[misc]
         hidden_slope = torch.empty_like(values)
         # In blocks, the users × items logits stay in the processor's cache.
         for block in blocks(size, 2 * self.n_items):
-            slope = torch.softmax(torch.addmm(self.bias, values[block], self.last.T), dim=1)
+            slope = torch.softmax(linear(values[block], self.last.T, self.bias), dim=1)
             own = cells[rows.indptr[block.start] : rows.indptr[block.stop]] - block.start * self.n_items
             loss -= slope.take(own).clamp_(min=1e-37).log_().sum() / size
             # The gradient for the logits is (softmax × the user's count of items − 1 at their own items) / size.
             slope.mul_(share[block, None]).put_(own, values.new_full(own.shape, -1 / size), accumulate=True)
-            last_slope.addmm_(slope.T, values[block])
+            last_slope += linear(values[block].T, slope.T)
             bias_slope += slope.sum(dim=0)
-            torch.mm(slope, self.last, out=hidden_slope[block])
+            hidden_slope[block] = linear(slope, self.last)
         # The product with `hidden_slope` has that gradient for `hidden`, so autograd can do the small inner layers.
         objective = (hidden * hidden_slope).sum() + divergence
         if self.adversary:
@@ -133,6 +139,6 @@ class Net(shim.model_class("MultiVAE")):  # type: ignore[misc]
         def score(users: np.ndarray) -> np.ndarray:
             self.eval()
             hidden = self.middle(Sparse.of(self.inputs[users], self.device) @ self.first)[0]
-            return torch.addmm(self.bias, hidden, self.last.T).cpu().numpy()
+            return linear(hidden, self.last.T, self.bias).cpu().numpy()
 
         return score

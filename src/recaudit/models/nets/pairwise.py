@@ -10,19 +10,14 @@ from torch.nn.functional import softplus
 
 from recaudit.models.base import Scorer, Training
 from recaudit.models.gradient import Pairwise
-from recaudit.models.nets.sparse import Sparse
+from recaudit.models.negatives import nth_unseen
+from recaudit.models.nets.dense import linear
+from recaudit.models.nets.triples import penalize, slopes
 from recaudit.models.weighting import RowWeights
 
 
-def stable_order(rows: np.ndarray) -> np.ndarray:
-    """Return the positions that sort 32-bit row numbers, as `np.argsort(rows, kind="stable")` does."""
-    # numpy sorts values faster than it sorts positions, so each position rides in the low 32 bits of its value.
-    packed = (rows.astype(np.int64) << 32) | np.arange(len(rows))
-    return np.sort(packed) & 0xFFFFFFFF
-
-
 class Sampler:
-    """Draw (user, positive, negative) triples without rejection, so that a nearly full row costs no more.
+    """Draw (user, positive, negative) triples.
 
     With `sampling="rows"`, each pair is a positive once an epoch. With "users", each triple takes a uniform user and
     then one of their items.
@@ -31,9 +26,7 @@ class Sampler:
     def __init__(self, matrix: csr_array, sampling: str) -> None:
         self.matrix, self.sampling = matrix, sampling
         self.items, self.degree = matrix.shape[1], np.diff(matrix.indptr)
-        self.user = np.repeat(np.arange(matrix.shape[0]), self.degree)
-        # For each pair, how many unseen items precede it in its row; offset by row to be sorted.
-        self.gaps = self.user * self.items + matrix.indices - (np.arange(matrix.nnz) - matrix.indptr[self.user])
+        self.user = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), self.degree)
 
     def epoch(self, rng: np.random.Generator) -> np.ndarray:
         """Return one epoch's triples, shuffled, as the columns of an array with three rows.
@@ -42,13 +35,12 @@ class Sampler:
         """
         user, positive = self.user, self.matrix.indices
         if self.sampling == "users":
-            user = np.sort(rng.integers(len(self.degree), size=len(user)))
+            user = np.sort(rng.integers(len(self.degree), size=len(user))).astype(np.int32)
             positive = positive[self.matrix.indptr[user] + rng.integers(self.degree[user])]
         usable = self.degree[user] < self.items
         user, positive = user[usable], positive[usable]
         nth = rng.integers(self.items - self.degree[user])
-        # The nth unseen item is `nth` plus the number of the user's own items before it, which `gaps` tells.
-        negative = nth + np.searchsorted(self.gaps, user * self.items + nth, side="right") - self.matrix.indptr[user]
+        negative = nth_unseen(self.matrix.indptr, self.matrix.indices, self.items, user, nth)
         return np.stack([user, positive, negative]).take(rng.permutation(len(user)), axis=1)
 
 
@@ -86,35 +78,28 @@ class PairwiseNet:
         triples = self.sampler.epoch(rng).astype(np.int32)
         triples[1:] += self.first_item
         for start in range(0, triples.shape[1], self.batch_size):
-            yield triples[:, start : start + self.batch_size]
+            yield np.ascontiguousarray(triples[:, start : start + self.batch_size])
 
     def gradients(self, batch: np.ndarray) -> tuple[Callable[[], torch.Tensor], list[torch.Tensor]]:
         """Return a function that computes the batch's loss, and the loss's gradient for `table`."""
-        size, nodes, device = batch.shape[1], len(self.table), self.table.device
-        final = self.smooth(self.table)
-        user, positive, negative = (final.index_select(0, rows) for rows in torch.from_numpy(batch).to(device))
-        margin = positive.sub_(negative).mul_(user).sum(dim=1).mul_(self.scale**2)
-        slope = torch.sigmoid(-margin).cpu().numpy() * np.float32(-(self.scale**2) / size)
+        size, user = batch.shape[1], batch[0]
+        weight = (
+            self.row_weights.of(user, batch[1] - self.first_item) if self.row_weights else np.ones(size, np.float32)
+        )
+        margins, gradient = slopes(self.smooth(self.table), batch, weight / size, self.scale**2)
+        gradient = self.smooth(gradient)
         if self.row_weights:
-            slope *= self.row_weights.of(batch[0], batch[1] - self.first_item)
-            self.row_weights.update(batch[0], softplus(-margin).cpu().numpy())
-
-        # The gradient is a sparse matrix times the embeddings: each triple joins its user to the
-        # positive with the slope, and to the negative with its opposite, in both directions.
-        rows, columns = batch[[0, 0, 1, 2]].ravel(), batch[[1, 2, 0, 0]].ravel()
-        order = stable_order(rows)
-        starts = np.zeros(nodes + 1, np.int32)
-        np.cumsum(np.bincount(rows, minlength=nodes), out=starts[1:])
-        values = np.concatenate([slope, -slope, slope, -slope])
-        gradient = self.smooth(Sparse(values[order], columns[order], starts, device) @ final)
-
-        # A row of the table is penalized once for each time that it occurs in the batch.
-        penalty = torch.from_numpy(np.bincount(batch.ravel(), minlength=nodes) * (self.l2 / size)).to(self.table)
+            self.row_weights.update(user, np.logaddexp(0, -margins))
         if self.l2:
-            gradient.addcmul_(self.table, penalty[:, None])
-        return lambda: softplus(-margin).mean() + penalty @ self.table.square().sum(dim=1) / 2, [gradient]
+            penalize(gradient, self.table, batch, self.l2 / size)
+
+        def loss() -> torch.Tensor:
+            squares = self.table.square().sum(dim=1)[torch.from_numpy(batch)].sum()
+            return softplus(-torch.from_numpy(margins)).mean() + self.l2 * squares.cpu() / (2 * size)
+
+        return loss, [gradient]
 
     def scorer(self) -> Scorer:
         """Return a function that gives the dot products of a block of users with all items."""
         final = self.smooth(self.table) * self.scale
-        return lambda users: (final[torch.from_numpy(users)] @ final[self.first_item :].T).cpu().numpy()
+        return lambda users: linear(final[torch.from_numpy(users)], final[self.first_item :]).cpu().numpy()
