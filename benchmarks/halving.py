@@ -57,7 +57,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("--dataset", choices=["ml-100k", "ml-1m"], default="ml-100k")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[3, 15])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[3, 15], help="with none, only `full` is tuned")
     parser.add_argument("--seeds", type=int, nargs="+", default=[3, 4, 5])
     with one_thread():
         table = pd.DataFrame(comparisons(**vars(parser.parse_args()))).assign(everything="all")

@@ -32,9 +32,12 @@ def theme() -> None:
 
 def save(figure: Figure, stem: Path) -> Path:
     """Write the figure as PNG and PDF, and return the path of the first."""
-    figure.savefig(f"{stem}.png", dpi=130)
-    # The layout is settled, and working it out again would take as long as the drawing.
-    figure.set_layout_engine("none")
+    # The layout is worked out once. While a figure has an engine, even "none", each `savefig` draws it twice.
+    figure.set_dpi(130)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    figure.savefig(f"{stem}.png", dpi=figure.dpi)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
     return Path(f"{stem}.png")
 

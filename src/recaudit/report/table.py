@@ -1,5 +1,7 @@
 """A table for people, and its CSV forms, in which users' text stays text."""
 
+import csv
+import io
 import re
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -74,15 +76,19 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
     table.assign(**safe).to_csv(path, index=False, lineterminator="\n")
 
 
+def as_text(shown: str) -> str:
+    """Return what a cell shows, with an apostrophe if a spreadsheet would run it. A plain number may have a sign."""
+    text = shown.replace("−", "-")
+    return f"'{text}" if re.match(FORMULA, text) and not re.fullmatch(r"[+-][0-9.,]+%?", text) else text
+
+
 def shown_csv(table: Table) -> str:
     """Return the table as it is shown, in CSV. What stands below a column's values gets a column of its own."""
     columns = []
     for name, cells in zip(table.header, zip(*table.rows, strict=True), strict=True):
-        columns.append(pd.Series([cell.text + cell.sign for cell in cells], name=name))
+        columns.append([name, *(cell.text + cell.sign for cell in cells)])
         if any(cell.note for cell in cells):
-            columns.append(pd.Series([cell.note for cell in cells], name=f"{name}: note"))
-    text = pd.DataFrame([[column.name, *column] for column in columns]).T.replace("−", "-", regex=True)
-    # A plain number may start with a sign, but a spreadsheet would run anything else that does.
-    is_number = text.apply(lambda column: column.str.fullmatch(r"[+-][\d.,]+%?"))
-    safe = text.where(is_number, text.replace(f"^{FORMULA}", r"'\1", regex=True))
-    return str(safe.to_csv(index=False, header=False, lineterminator="\n"))
+            columns.append([f"{name}: note", *(cell.note for cell in cells)])
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(as_text, row) for row in zip(*columns, strict=True))
+    return text.getvalue()
