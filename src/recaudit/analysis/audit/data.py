@@ -85,6 +85,10 @@ def participation_check(table: pd.DataFrame) -> Findings:
         if len(groups := left_out(table, grouping)):
             counts = some(f"{row.lost:,} of {row.users:,} in {row.group}" for row in groups.itertuples())
             found.append(f"By {grouping}: {counts}.")
+    if found and len(by_seed) > 1:
+        found.append("Each of these counts is from its own worst repeat.")
+    if found and (not_drawn := by_seed["not_drawn"].max()):
+        found.append(f"Another {not_drawn:,} were not drawn to be evaluated, which was left to chance.")
     yield "users who were never evaluated", " ".join(found) or None
 
 

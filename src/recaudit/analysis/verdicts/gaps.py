@@ -30,10 +30,13 @@ def gap_verdict(baseline: Arm, results: pd.DataFrame, participation: pd.DataFram
         else:
             points["Size"] += f" {WHY} Among users with equally many, the gap is {gap_figure(row, 'adjusted_gap')}."
             answer = "No difference beyond chance was found, which does not prove that there is none."
+            side = "worse" if row["adjusted_gap"] < 0 else "better"
+            gets = f"{side} recommendations than the group “{largest['group']}”"
             if row["gap_p"] < 0.05 and row["adjusted_gap_low"] * row["adjusted_gap_high"] > 0:
-                side = "worse" if row["adjusted_gap"] < 0 else "better"
+                answer = f"No. The group “{row['group']}” gets {gets}."
+            elif row["gap_p"] < 0.05 and len(groups) == 2:
                 answer = (
-                    f"No. The group “{row['group']}” gets {side} recommendations than the group “{largest['group']}”."
+                    f"Probably not. The group “{row['group']}” seems to get {gets}, but the gap's range includes 0."
                 )
             elif row["gap_p"] < 0.05:
                 answer = "Probably not, but it is unclear which group is worse served."

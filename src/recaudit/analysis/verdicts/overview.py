@@ -24,8 +24,11 @@ def overview(found: DatasetAnswers, dataset: DatasetResults, seeds: int) -> str:
             "with the hidden ones. "
         )
     text += f"The results rest on {found.evaluated_users:,} users"
-    text += " on average at each date. " if len(found.cutoffs) > 1 else ". "
-    text += f"The study was repeated {seeds} times with other random draws. " if seeds > 1 else ""
+    if len(found.cutoffs) > 1:
+        text += " on average at each date"
+    elif seeds > 1 and not found.cutoffs:
+        text += " on average in each repeat"
+    text += f". The study was repeated {seeds} times with other random draws. " if seeds > 1 else ". "
     best, rivals = dataset.best, len(contest(dataset.arms)[0])
     which = f"the best of {rivals} recommenders" if rivals > 1 else "the recommender"
     text += (
