@@ -1,6 +1,6 @@
 """What successive halving saves, and what it costs the winners in test nDCG, by model, by strategy and by n.
 
-python benchmarks/halving.py DATA_DIR [--dataset ml-100k] [--sizes 3 15] [--seeds 3 4 5]
+python benchmarks/halving.py DATA_DIR [--dataset ml-100k] [--sizes 3 15] [--seeds 3 4 5] [--models bpr]
 
 It tunes the gradient models of the `minimization` study with and without halving, under that study's protocol.
 """
@@ -27,6 +27,7 @@ from recaudit.models.tuning import Search
 from recaudit.protocol.seen import Rows
 
 STUDY = load({}).studies["minimization"]
+MODELS = ["bpr", "lightgcn", "multivae"]
 
 
 def search(split, protocol, seed, kept, name, halving):
@@ -41,11 +42,11 @@ def search(split, protocol, seed, kept, name, halving):
     return result.metrics["ndcg"], seconds
 
 
-def comparisons(data_dir, dataset, sizes, seeds):
+def comparisons(data_dir, dataset, sizes, seeds, models):
     for name, seed, protocol, split in splits(data_dir, seeds):
         for strategy, n in [*product(STUDY.interventions, sizes), ("full", "full")] if name == dataset else []:
             kept = split.train if n == "full" else minimize(split.train, strategy, n, seed)
-            for model in ("bpr", "lightgcn", "multivae"):
+            for model in models:
                 in_full, halved = (search(split, protocol, seed, kept, model, halving) for halving in (False, True))
                 row = {"model": model, "strategy": strategy, "n": str(n), "change": halved[0] - in_full[0]}
                 row |= {"in_full": in_full[1], "halved": halved[1]}
@@ -59,6 +60,7 @@ if __name__ == "__main__":
     parser.add_argument("--dataset", choices=["ml-100k", "ml-1m"], default="ml-100k")
     parser.add_argument("--sizes", type=int, nargs="*", default=[3, 15], help="with none, only `full` is tuned")
     parser.add_argument("--seeds", type=int, nargs="+", default=[3, 4, 5])
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     with one_thread():
         table = pd.DataFrame(comparisons(**vars(parser.parse_args()))).assign(everything="all")
     for key in ("everything", "model", "strategy", "n"):

@@ -12,6 +12,7 @@ from recaudit.method import build
 from recaudit.models import halving
 from recaudit.models.bpr import BPR
 from recaudit.models.gradient import Gradient
+from recaudit.models.multivae import MultiVAE
 from recaudit.models.training import prepare
 from recaudit.models.tuning import Search
 from recaudit.pairs import distinct
@@ -73,6 +74,17 @@ def test_a_slow_starter_wins_and_those_that_have_stalled_stop_after_the_first_ro
     assert [trial.notes["epochs"] for trial in trials] == [32, 8, 8, 72]
     assert [trial.stopped for trial in trials] == [True, True, True, False]
     assert [trial.valid_ndcg for trial in trials] == [0.5, 0.4, 0.3, 0.8]
+
+
+def test_multivaes_first_round_outlasts_a_plateau(monkeypatch):
+    def resting(line):
+        """The better fit stays at 0.1 until its tenth check."""
+        return 0.5 if line.top == 0.5 else float(np.interp(line.epochs, [10, 32], [0.1, line.top]))
+
+    monkeypatch.setattr(Line, "scorer", resting)
+    assert scripted([(0.5, 2), (0.8, 32)])[1] == 0.5
+    monkeypatch.setattr(Scripted, "first_round", MultiVAE.first_round)
+    assert scripted([(0.5, 2), (0.8, 32)])[1] == 0.8
 
 
 def test_without_halving_every_setting_trains_to_its_end():

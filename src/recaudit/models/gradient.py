@@ -20,6 +20,8 @@ class Gradient(Model):
     """The most that the default patience can be."""
     rises_slowly: ClassVar[bool] = False
     """Whether its default patience grows with the time that it has been improving for."""
+    first_round: ClassVar[int] = 8
+    """The checks on the validation rows before halving may stop it."""
 
     lr: float = Field(0.001, gt=0, description="The learning rate.")
     epochs: int | None = Field(

@@ -11,8 +11,6 @@ from itertools import count
 from recaudit.models.base import Model
 from recaudit.models.gradient import Gradient
 
-FIRST_ROUND = 8
-"""The checks on the validation rows before any fit is stopped."""
 OPTIMISM = 6
 """A fit is thought able to gain this many times what it gained in the second half of its checks."""
 HEAT_BYTES = 10**9
@@ -22,9 +20,9 @@ Curve = list[float]
 """A fit's best validation score so far, after each check."""
 
 
-def rounds() -> Iterator[int]:
+def rounds(first: int) -> Iterator[int]:
     """Yield the number of checks at which each round ends."""
-    return (FIRST_ROUND * 2**number for number in count())
+    return (first * 2**number for number in count())
 
 
 def hope(curve: Curve) -> float:

@@ -17,6 +17,8 @@ class MultiVAE(Gradient):
 
     # Each of its steps sees a thousand users, so it is both dearer and steadier than a pairwise model's.
     most_checks = 20
+    # At a low learning rate it rests on a ranking by popularity for a dozen checks, and then often wins.
+    first_round = 16
 
     hidden: int = Field(200, ge=1, description="Width of the hidden layers.")
     latent: int = Field(100, ge=1, description="Size of the latent vector.")

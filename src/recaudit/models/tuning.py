@@ -74,12 +74,13 @@ class Search:
 
     def race(self, heat: list[Trial]) -> None:
         """Train these settings in rounds, and stop those that have clearly lost after each."""
+        models = [cast(Gradient, self.make(trial.settings)) for trial in heat]
         fits: dict[int, Fit] = {}
         for number, trial in enumerate(heat):
             with recording(trial):
                 trial.stopped = False
-                fits[number] = cast(Gradient, self.make(trial.settings)).begin(self.data_for(trial))
-        for checks in rounds():
+                fits[number] = models[number].begin(self.data_for(trial))
+        for checks in rounds(models[0].first_round):
             for number in sorted(fits):
                 with recording(heat[number]):
                     fits[number].train(checks)
