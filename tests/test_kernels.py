@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 from torch.nn.functional import softplus
 from torch.testing import assert_close
 
-from recaudit.models.negatives import nth_unseen
 from recaudit.models.nets import adam, triples
 from recaudit.models.nets.dense import linear
+from recaudit.models.sampling import nth_unseen
 from recaudit.pairs import lookup
 
 

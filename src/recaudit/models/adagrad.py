@@ -7,7 +7,7 @@ from numba import njit
 
 from recaudit.models.base import Scorer, Training
 from recaudit.models.gradient import Pairwise
-from recaudit.models.negatives import nth_unseen
+from recaudit.models.sampling import nth_unseen, positives
 from recaudit.models.weighting import RowWeights
 
 ACCUMULATED = 0.1
@@ -61,15 +61,9 @@ class Factors:
 
     def triples(self) -> np.ndarray:
         """Return an epoch's triples in random order, numbered as in `table`. A user who has every item is left out."""
-        starts, own = self.matrix.indptr, self.matrix.indices
-        user, positive = np.repeat(np.arange(self.users, dtype=np.int32), self.degree), own
-        if self.settings.sampling == "users":
-            user = np.sort(self.rng.integers(self.users, size=len(user), dtype=np.int32))
-            positive = own[starts[user] + self.rng.integers(self.degree[user])]
-        usable = self.degree[user] < self.items
-        user, positive = user[usable], positive[usable]
+        user, positive = positives(self.matrix, self.settings.sampling, self.rng)
         nth = (self.rng.random(len(user)) * (self.items - self.degree[user])).astype(np.int64)
-        negative = nth_unseen(starts, own, self.items, user, nth)
+        negative = nth_unseen(self.matrix.indptr, self.matrix.indices, self.items, user, nth)
         triples = np.column_stack([user, positive + self.users, negative + self.users])
         return triples.take(self.rng.permutation(len(user)), axis=0)
 

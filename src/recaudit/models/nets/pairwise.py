@@ -10,35 +10,22 @@ from torch.nn.functional import softplus
 
 from recaudit.models.base import Scorer, Training
 from recaudit.models.gradient import Pairwise
-from recaudit.models.negatives import nth_unseen
 from recaudit.models.nets.dense import linear
 from recaudit.models.nets.triples import penalize, slopes
+from recaudit.models.sampling import nth_unseen, positives
 from recaudit.models.weighting import RowWeights
 
 
 class Sampler:
-    """Draw (user, positive, negative) triples.
-
-    With `sampling="rows"`, each pair is a positive once an epoch. With "users", each triple takes a uniform user and
-    then one of their items.
-    """
+    """Draw (user, positive, negative) triples."""
 
     def __init__(self, matrix: csr_array, sampling: str) -> None:
         self.matrix, self.sampling = matrix, sampling
         self.items, self.degree = matrix.shape[1], np.diff(matrix.indptr)
-        self.user = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), self.degree)
 
     def epoch(self, rng: np.random.Generator) -> np.ndarray:
-        """Return one epoch's triples, shuffled, as the columns of an array with three rows.
-
-        A user who has every item has no negative, and is left out.
-        """
-        user, positive = self.user, self.matrix.indices
-        if self.sampling == "users":
-            user = np.sort(rng.integers(len(self.degree), size=len(user))).astype(np.int32)
-            positive = positive[self.matrix.indptr[user] + rng.integers(self.degree[user])]
-        usable = self.degree[user] < self.items
-        user, positive = user[usable], positive[usable]
+        """Return one epoch's triples, shuffled, as the columns of an array with three rows."""
+        user, positive = positives(self.matrix, self.sampling, rng)
         nth = rng.integers(self.items - self.degree[user])
         negative = nth_unseen(self.matrix.indptr, self.matrix.indices, self.items, user, nth)
         return np.stack([user, positive, negative]).take(rng.permutation(len(user)), axis=1)
