@@ -25,7 +25,7 @@ from scipy.sparse import dok_matrix
 from recaudit.errors import InputError
 from recaudit.models.base import Diverged, Scorer, Training
 from recaudit.models.general import DIRECT
-from recaudit.models.nets.loop import start
+from recaudit.models.nets.device import start
 from recaudit.models.stopping import Stopping
 
 PAIRS_AT_ONCE = 4096

@@ -6,9 +6,9 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
-from recaudit.errors import InputError
 from recaudit.models.base import Scorer, Training
 from recaudit.models.nets.adam import Adam
+from recaudit.models.nets.device import start
 
 
 class Trainable(Protocol):
@@ -28,13 +28,6 @@ class Trainable(Protocol):
 
     def scorer(self) -> Scorer:
         """Return a function that scores all items for a block of users."""
-
-
-def start(data: Training) -> None:
-    """Check that the device is available, and seed torch."""
-    if data.device != "cpu" and not torch.cuda.is_available():
-        raise InputError(f"`device: {data.device}` is set, but torch finds no GPU here. Use `device: cpu`.")
-    torch.manual_seed(data.seed)
 
 
 class NetLearner:
