@@ -37,7 +37,8 @@ CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.de
 ENVIRONMENT = str(ROOT / "envs/recaudit.yaml").replace("{", "{{").replace("}", "}}")
 # Left alone, glibc hands each training step's arrays back to the kernel, which must then clear them again.
 ALLOCATOR = f"MALLOC_MMAP_THRESHOLD_={2**25} MALLOC_TRIM_THRESHOLD_={2**28}"
-PYTHON = "{} PYTHONSAFEPATH= PYTHONPATH={} {} -P".format(
+# To look for its plugins, pydantic would open a file of every installed package in every job.
+PYTHON = "{} PYDANTIC_DISABLE_PLUGINS=1 PYTHONSAFEPATH= PYTHONPATH={} {} -P".format(
     ALLOCATOR,
     shlex.quote(os.pathsep.join([*SOURCE, *INHERITED])),
     "python" if CONDA else shlex.quote(sys.executable),
