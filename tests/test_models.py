@@ -1,5 +1,7 @@
 """One contract that every model passes, and the ranking and tuning around them."""
 
+import gc
+import weakref
 from functools import partial
 
 import numpy as np
@@ -226,6 +228,29 @@ def test_a_grid_keeps_the_best_and_passes_over_a_diverged_setting():
     assert (tuning.trials[0].settings, tuning.trials[0].diverged) == ({"x": -1}, "x is negative")
     with pytest.raises(InputError, match="Every setting diverged"):
         search().run({"x": [-1, -2]}, None)
+
+
+@pytest.mark.parametrize("cycle", [False, True], ids=["kept on the model", "kept in a reference cycle"])
+def test_a_grid_holds_no_fit_but_the_best(cycle):
+    alive, held = weakref.WeakSet(), []
+
+    class Heavy:
+        def __init__(self, x):
+            self.x, self.itself = x, self if cycle else None
+
+        def fit(self, data):
+            held.append(len(alive))
+            alive.add(self)
+            return self
+
+    data, _ = training(TRAIN, VALID)
+    data.validate = lambda fitted: 1 - abs(fitted.x - 0.7)
+    gc.disable()
+    try:
+        Search(lambda settings: Heavy(**settings), data).run({"x": [0.1, 0.2, 0.7, 0.3, 0.4]}, None)
+    finally:
+        gc.enable()
+    assert held == [0, 1, 1, 1, 1]
 
 
 def test_a_range_is_searched_repeatably():

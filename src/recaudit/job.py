@@ -75,6 +75,8 @@ def run(script: str, files: dict[str, Any], settings: dict[str, Any]) -> None:
     gc.set_threshold(200_000)
     postpone_numpy_tools()
     main: Callable[[Job], StepRecord] = runpy.run_path(script)["main"]
+    # What has been imported stays to the end, so no collection need go through it.
+    gc.freeze()
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as name:
         scratch = Path(name)
         job = Job(

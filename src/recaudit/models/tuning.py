@@ -1,5 +1,6 @@
 """Choose a model's settings on the validation rows: a grid, or Optuna's Bayesian search."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -65,9 +66,13 @@ class Search:
             for first in range(0, len(trials), size):
                 self.race(trials[first : first + size])
         else:
-            for trial, model in zip(trials, models, strict=True):
+            for trial in trials:
+                # A model may keep what it has learnt on itself, so each is made anew and dropped after its fit.
                 with recording(trial):
-                    self.enter(trial, model.fit(self.data_for(trial)), [])
+                    self.enter(trial, self.make(trial.settings).fit(self.data_for(trial)), [])
+                # RecBole's trainer and users' models leave arrays in reference cycles, which would pile up over a grid.
+                if not can_pause(models[0]):
+                    gc.collect()
         print(*trials, sep="\n")
         self.trials += trials
         return trials
