@@ -7,6 +7,7 @@ python benchmarks/scale.py [CASE ...]
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from time import process_time
 
 import numpy as np
 import pandas as pd
-from common import WORK, workflow
+from common import ONE_THREAD, WORK, workflow
 
 from recaudit.config.load import load
 from recaudit.job import peak_mb
@@ -102,7 +103,9 @@ def many_runs(plan):
     cached = [str(path) for own in step.inputs.values() for path in (WORK / "scale-runs" / own.folder).iterdir()]
     files = {"input": {"all": cached}, "output": {"tables": "tables", "record": "step.json"}, "raw": {}}
     command = [sys.executable, "-m", "recaudit.job", script("aggregate"), "aggregate.log"]
-    subprocess.run(command, input=f"{json.dumps(files)}\n{json.dumps(step.settings)}", text=True, check=True)
+    lines = f"{json.dumps(files)}\n{json.dumps(step.settings)}"
+    # Snakemake gives a job one thread. With more, their waiting would count as CPU time.
+    subprocess.run(command, input=lines, text=True, check=True, env=os.environ | ONE_THREAD)
     record = StepRecord.read(WORK / "scale-runs/step.json")
     print(f"1,000 runs: {record.cpu_seconds:.0f} s, {record.peak_mb} MB of the {memory_mb(step)} that it asks for")
 
