@@ -60,18 +60,20 @@ class Search:
 
     def attempt(self, settings: list[dict[str, Any]]) -> list[Trial]:
         """Fit each of these settings, in full or until it has clearly lost, and return their trials."""
-        trials, models = [Trial(settings=values) for values in settings], list(map(self.make, settings))
-        if self.halving and self.data.validate and can_pause(models[0]):
+        trials, in_rounds = [Trial(settings=values) for values in settings], can_pause(self.make(settings[0]))
+        if self.halving and self.data.validate and in_rounds:
+            models = list(map(self.make, settings))
             size = heat_size(models, len(self.data.users), len(self.data.items), self.data.matrix.nnz)
             for first in range(0, len(trials), size):
                 self.race(trials[first : first + size])
         else:
             for trial in trials:
-                # A model may keep what it has learnt on itself, so each is made anew and dropped after its fit.
+                # A model may keep what it has learnt on itself, so none is held beyond its fit.
                 with recording(trial):
                     self.enter(trial, self.make(trial.settings).fit(self.data_for(trial)), [])
                 # RecBole's trainer and users' models leave arrays in reference cycles, which would pile up over a grid.
-                if not can_pause(models[0]):
+                # Our own loop leaves none, and with torch loaded a collection is slow.
+                if not in_rounds:
                     gc.collect()
         print(*trials, sep="\n")
         self.trials += trials
