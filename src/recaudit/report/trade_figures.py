@@ -54,7 +54,8 @@ def fronts(points: pd.DataFrame, metrics: Catalogue, palette: Styles, max_loss: 
     """Draw a panel for each front of one model, with the limit on the loss and the `recommended` run."""
     style, groups = used(palette, points["method"]), list(points.groupby(["accuracy", "fairness"], sort=False))
     legend = {"full": FULL} | style | {f"a loss of {100 * max_loss:g}%": LIMIT}
-    legend |= {"recommended": RING} if points["recommended"].any() else {}
+    # The test rows may not confirm the choice, so the legend does not call it recommended.
+    legend |= {"chosen on validation": RING} if points["recommended"].any() else {}
     crowded = len(groups[0][1]) > CROWDED
     figure, axes = panels(len(groups), legend, columns=2 if crowded else 3, zoom=1.5 if crowded else 1.1)
     for ax, ((accuracy, fairness), own) in zip(axes, groups, strict=True):
