@@ -55,10 +55,13 @@ def test_filters_count_only_the_rows_before_the_cutoff():
     assert list(found.filtered) == ["x"] and "x" not in set(found.test["user"])
 
 
-def test_auto_is_three_cutoffs_a_tenth_of_the_span_apart():
-    periods = [Cutoff(None, back, None, "test").period(START, START + 100 * DAY)[0] for back in (3, 2, 1)]
-    assert [round((period.start - START) / DAY) for period in periods] == [70, 80, 90]
-    assert periods[-1].start < START + 100 * DAY < periods[-1].end
+def auto(frame):
+    return [round((Cutoff(None, back, None, "test").period(frame, True)[0].start - START) / DAY) for back in (3, 2, 1)]
+
+
+def test_auto_is_three_cutoffs_two_horizons_apart_where_the_rows_are():
+    assert auto(events()) == [50, 70, 90] == auto(pd.concat([events(), log("u:a:1:6000 u:a:1:-900")]))
+    assert auto(events().query("not @START + 55 * @DAY < timestamp < @START + 75 * @DAY"))[1:] == [55, 90]
 
 
 @pytest.mark.parametrize(
@@ -102,6 +105,16 @@ def test_a_window_deletes_events_and_then_keeps_the_latest_items():
     assert pairs(minimize(LOG, "window", days=3)) == ["uc", "vd", "wa"]
 
 
+def test_the_api_counts_items_and_not_events_and_no_stray_time_sets_its_date():
+    assert pairs(minimize(log("u:a:1:1 u:b:1:2 u:c:1:3 u:c:1:4 u:c:1:5"), "most_recent", n=2)) == ["ub", *["uc"] * 3]
+    days = log(" ".join(f"u:i{day}:1:{day}" for day in [*range(100), 4000]))
+    assert list(minimize(days, "window", days=30).index) == list(range(69, 101))
+    in_ms = days.assign(timestamp=days["timestamp"] * 1000)
+    assert len(minimize(in_ms, "window", days=30, as_of="2024-03-01", time_unit="ms")) == 71
+    with pytest.raises(InputError, match="`time_unit`"):
+        minimize(in_ms, "window", days=30)
+
+
 def test_without_ratings_keeps_every_pair_as_a_positive():
     found = intervene(WithoutRatings(), rows("u:a:1 u:b:5 v:a:1"), pd.Index(["u"]), 1, threshold=4)
     assert found["rating"].tolist() == [4, 4, 1]
@@ -140,6 +153,7 @@ def done(tmp_path_factory):
             "horizon_days": 20,
             "minimizing_share": 0.9,
             "min_user_rows": 5,
+            "min_group_size": 2,
         },
         "interventions": {"window": {"days": 30}},
         "models": {"bpr": {"lr": [0.03, 0.001], "epochs": 30}},
@@ -213,6 +227,23 @@ def test_seeds_are_averaged_within_a_cutoff_and_an_idle_window_is_no_evidence(sh
         .mean()
     )
     assert only.kept == pytest.approx(means["window"] / means["full"])
+
+
+def test_a_window_that_deletes_only_stray_rows_is_not_advised_and_a_crawler_supplies_no_share(shop):
+    strays = events().head(60).assign(timestamp=int(START - 900 * DAY), item="gone")
+    crawler = events().assign(user="bot")
+    pd.concat([events(), strays, crawler]).to_csv(shop / "ratings.csv", index=False)
+    protocol = {"cutoff": [written(START + 80 * DAY)], "horizon_days": 15}
+    policies = {"window": {"days": 365}, "most_recent": {"n": 30}}
+    workflow = Workflow(shop, shop_config(protocol=protocol, interventions=policies, models={"pop": {}}))
+    workflow.call()
+    assert (
+        set(workflow.table("policies")["rows_deleted"])
+        == {0}
+        == {len(workflow.table("budget").dropna(subset="budget"))}
+    )
+    findings = " ".join(workflow.table("audit")["finding"].dropna())
+    assert "One user holds" in findings and "60 rows far outside" in findings and "bot" not in findings
 
 
 @pytest.mark.parametrize(

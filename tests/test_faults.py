@@ -1,3 +1,9 @@
+import os
+import signal
+import subprocess
+import time
+
+import pytest
 from kill_at_random import survive
 from support import Workflow, shop_config
 
@@ -67,3 +73,29 @@ def test_a_dataset_of_one_user_is_refused_with_the_cause(shop):
     (shop / "one.csv").write_text("user,item\n" + "".join(f"ann,{item}\n" for item in range(9)))
     shown = Workflow(shop, shop_config({"interactions": "one.csv"})).call(ok=False)
     assert "has only one user" in shown and "Traceback" not in shown
+
+
+SLOW = """
+import time
+from pathlib import Path
+from recaudit.models.pop import Pop
+
+class Slow(Pop):
+    def fit(self, data):
+        Path("started").touch()
+        time.sleep(60)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_says_that_it_was_stopped(cold, shop, number):
+    (shop / "slow.py").write_text(SLOW)
+    command = Workflow(shop, shop_config(models={"mine": {"class": "slow:Slow"}})).command("--logger", "recaudit")
+    how = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **how) as run:
+        while not (shop / "started").exists() and run.poll() is None:
+            time.sleep(0.05)
+        os.killpg(run.pid, number)
+        said = run.communicate()[1]
+    assert "Stopped. Finished steps are kept" in said and not any(word in said for word in ("Traceback", "failed"))
+    assert run.returncode and not list(shop.glob("results/cache/*/*/.partial-*"))

@@ -79,6 +79,23 @@ def test_check_names_each_broken_limit_and_apply_refuses_a_policy_that_did_not_h
     assert "and it did not hold" in shell(tmp_path, "recaudit apply --as-of 2024-12-31 --policy window days=14").stdout
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("sed -i 's/keep: 0.9/keep: 0.99/' recaudit.yaml", "outdated, since these have changed: questions"),
+        ("sed -i '$d' events.csv", "outdated, since these have changed: events.csv"),
+        ("sed -i 's/true/true /' results/retention/answers.json", "edited after it ran"),
+        ("date=2025-01-25", "where the study deleted at most"),
+    ],
+)
+def test_apply_refuses_outdated_answers_and_a_split_far_beyond_the_study(worked, tmp_path, change, message):
+    shutil.copytree(
+        worked[0], tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keep.csv", "delete.csv", "cache")
+    )
+    done = shell(tmp_path, f"date=2024-12-31; {change}; recaudit apply --as-of $date")
+    assert message in done.stderr and not (tmp_path / "delete.csv").exists()
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_the_summary_prints_on_one_a4_page_and_uses_no_jargon(worked, tmp_path):
     summary = worked[0] / "results/retention/summary.html"

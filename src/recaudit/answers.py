@@ -51,6 +51,8 @@ class PolicyAnswer(BaseModel):
     size: float
     unit: str
     deleted: float
+    most_deleted: float | None = None
+    """The greatest share that it deleted in any repeat."""
     validation: str
     test: str
     """Like `validation`, this is `enough`, `cannot tell` or `not enough`."""

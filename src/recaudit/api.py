@@ -6,6 +6,7 @@ type in which they were given.
 """
 
 from collections.abc import Sequence
+from datetime import date
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +14,7 @@ import pandas as pd
 
 from recaudit import registry
 from recaudit.config import protocol as keys
+from recaudit.config.datasets import Dataset
 from recaudit.config.methods import single
 from recaudit.config.mistakes import validate
 from recaudit.config.protocol import Protocol
@@ -21,7 +23,6 @@ from recaudit.data import frames
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.errors import InputError
 from recaudit.interventions.base import Intervention
-from recaudit.interventions.effect import intervene
 from recaudit.method import build
 from recaudit.metrics.base import Metric
 from recaudit.metrics.evaluate import Evaluation, Evaluator
@@ -35,11 +36,13 @@ from recaudit.protocol.items import ItemFacts, describe_items
 from recaudit.protocol.pool import Ranking
 from recaudit.protocol.ready import ready_split
 from recaudit.protocol.seen import Rows
-from recaudit.protocol.split import shuffled
 from recaudit.rerankers.base import Reranker
+from recaudit.retention.select import Log, select
 from recaudit.stored import compare, load
+from recaudit.times import moment
 
 __all__ = ["compare", "evaluate", "load", "minimize", "rerank"]
+CHOSEN_BY = "recaudit"
 
 
 def minimize(
@@ -51,31 +54,53 @@ def minimize(
     user_groups: pd.Series | None = None,
     missing_labels: Sequence[str] = MISSING_LABELS,
     protocol: dict[str, Any] | None = None,
+    as_of: str | date | None = None,
+    time_unit: str = "s",
+    date_format: str | None = None,
+    missing_times: str = "error",
     **settings: Any,
 ) -> pd.DataFrame:
     """Return the rows that a strategy keeps, in their own order and with their own index.
 
+    They are the rows that `recaudit apply` keeps. A limit on items keeps or drops all events of a pair together.
+
     Args:
         rows: The interactions.
         strategy: A built-in strategy such as `"most_recent"`, or your own as `"module:Class"`.
-        n: The most rows to keep for each user.
+        n: The most items to keep for each user.
         seed: It breaks ties, and drives any randomness.
         user_groups: A label for each user, indexed by id. `least_revealing` needs it.
         missing_labels: The labels that mean no group.
         protocol: Settings of the protocol. `most_useful` reads `exclude_seen` and `positive_threshold`.
+        as_of: The date from which a policy counts back. Later rows are kept. The default is the end of the rows, stray
+            times aside.
+        time_unit: The unit of timestamps that are epoch numbers: `"s"`, `"ms"`, `"us"` or `"ns"`.
+        date_format: How timestamps are written, unless they are ISO dates.
+        missing_times: With `"drop"`, a row whose time is missing or a placeholder is not judged, and so is kept.
         **settings: The strategy's other settings, such as `days` for `window`.
     """
-    method = named(strategy, settings | ({} if n is None else {"n": n}), registry.INTERVENTIONS, Intervention)
-    rules, known = validate(Protocol, protocol or {}), Known()
-    rated = ["rating"] if rules.positive_threshold is not None else []
-    text = shuffled(frames.interactions(rows, "rows", [*method.needs & {"rating", "timestamp"}, *rated]), seed)
-    users = distinct(text["user"])
+    settings |= {} if n is None else {"n": n}
+    method, rules = named(strategy, settings, registry.INTERVENTIONS, Intervention), validate(Protocol, protocol or {})
+    clock: dict[str, Any] = {"time_unit": time_unit, "date_format": date_format, "missing_times": missing_times}
+    validate(Dataset, clock | {"interactions": "rows"})
+    try:
+        now = None if as_of is None else moment(as_of)
+    except ValueError as error:
+        raise InputError(f"as_of: {error}.") from None
+    if "groups" in method.needs and user_groups is None:
+        raise InputError(f"{strategy} needs `user_groups` here: a series of labels, indexed by user.")
+
+    def groups_of(own: pd.DataFrame) -> pd.DataFrame:
+        return user_table(user_groups, distinct(own["user"]), missing_labels)
+
+    rated = ["rating"] if rules.positive_threshold is not None or "rating" in method.needs else []
+    every_row = frames.log(rows, rated, "timestamp" in method.needs or now is not None, **clock)
+    log = Log(every_row, pd.Series(True, every_row.index), "rating", rules, seed, groups_of)
+    kept = rows[select(log, method, now).keep.to_numpy()]
     if "groups" in method.needs:
-        if user_groups is None:
-            raise InputError(f"{strategy} needs `user_groups` here: a series of labels, indexed by user.")
-        known = Known(user_table(user_groups, users, missing_labels))
-    facts = {"threshold": rules.positive_threshold, "exclude_seen": rules.exclude_seen}
-    return rows.iloc[intervene(method, text, users, seed, known, **facts).index.sort_values()]
+        # `evaluate` must be able to repeat the choice, since its attacker may not learn from the groups behind it.
+        kept.attrs[CHOSEN_BY] = {"strategy": strategy, "seed": seed, "protocol": protocol} | clock | settings
+    return kept
 
 
 def rerank(
@@ -195,9 +220,17 @@ def evaluate(
     result = Evaluator(measures, seen, context, conventions, rows.events(users))(pools, split.test, "test")
     if result is None:
         raise InputError("No user has a positive test row.")
-    attacked = attack(split.train, on_file, split.audience, labels.iloc[:, 0], rules.min_group_size, seed)
-    for name, samples in attacked.items():
-        result.metrics[name], result.replicates[name] = float(samples[0]), samples[1:]
+    chosen_by = None if kept is None else kept.attrs.get(CHOSEN_BY)
+
+    def choose(without: pd.Index) -> pd.DataFrame:
+        return frames.interactions(
+            minimize(train, user_groups=labels.iloc[:, 0].drop(without), **chosen_by or {}), "kept"
+        )
+
+    group = labels.iloc[:, 0]
+    attacked = attack(split.train, on_file, split.audience, group, rules.min_group_size, seed, chosen_by and choose)
+    for name, (value, *replicates) in attacked.measures().items():
+        result.metrics[name], result.replicates[name] = value, replicates
     result.users.index = pd.Index(frames.own_ids(result.users.index.to_series(), test["user"]), name="user")
     return result
 

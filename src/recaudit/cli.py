@@ -11,6 +11,13 @@ from recaudit.errors import InputError
 CONFIG = "recaudit.yaml"
 
 
+def percent(text: str) -> float:
+    """Read a number from 0 to 100, with or without its sign."""
+    if not 0 <= (value := float(text.removesuffix("%"))) <= 100:
+        raise ValueError(text)
+    return value
+
+
 def parser() -> argparse.ArgumentParser:
     """Describe the command line."""
     top = argparse.ArgumentParser(prog="recaudit", description="Audit data minimization and fairness in a recommender.")
@@ -33,13 +40,19 @@ def parser() -> argparse.ArgumentParser:
 
     apply = command("apply", "split your log into keep.csv and delete.csv by a policy; the log is not changed")
     apply.add_argument("study", nargs="?", help="needed if the config has several")
-    apply.add_argument("--as-of", metavar="DATE", help="the date from which a policy in days counts back")
+    apply.add_argument("--as-of", metavar="DATE", help="the date from which a policy counts back; later rows are kept")
     apply.add_argument(
         "--policy", nargs="+", metavar="WORD", help="such as: window days=60 (default: the study's, if it held on test)"
     )
     apply.add_argument("--dataset", help="needed if the study has several")
     apply.add_argument("--input", type=Path, metavar="FILE", help="another export with the dataset's columns")
     apply.add_argument("--out", type=Path, default=Path(), metavar="FOLDER", help="where to write (default: here)")
+    apply.add_argument(
+        "--delete-up-to",
+        type=percent,
+        metavar="PERCENT",
+        help="allow this much (default: about what the study deleted)",
+    )
     for own in (check, apply):
         own.add_argument("--configfile", type=Path, default=Path(CONFIG), metavar="FILE", help=f"default: {CONFIG}")
     return top
@@ -53,6 +66,9 @@ def main() -> None:
         options = vars(parser().parse_args())
         name = options.pop("command")
         sys.exit(getattr(import_module(f"recaudit.commands.{name}"), name)(**options))
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        sys.exit(130)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         # A broken limit is 1, so that a CI job can tell it from a mistake.

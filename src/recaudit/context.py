@@ -60,6 +60,11 @@ class Known:
             validation=validation,
         )
 
+    def without_groups_of(self, users: pd.Index) -> "Known":
+        """Return the same tables, in which these users have no group."""
+        labels = needed(self.user_groups, "groups")
+        return replace(self, user_groups=labels.drop(index=users, errors="ignore").reindex(labels.index))
+
 
 def needed(value: T | None, need: str) -> T:
     """Return the value, or say which need would have brought it."""

@@ -9,6 +9,7 @@ import gc
 import json
 import os
 import runpy
+import signal
 import sys
 import tempfile
 import time
@@ -20,6 +21,10 @@ from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+if __name__ == "__main__" and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+    # Until the job has a log, Ctrl-C ends it without a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 from recaudit.checksums import checksum
 from recaudit.errors import InputError
@@ -109,9 +114,16 @@ def logged(work: Callable[[], None], log: str) -> int:
     """Do the work with its output in `log`, and return the exit status. After a failure, the last line says why."""
     details = ""
     try:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, signal.default_int_handler)
         with open(log, "w", encoding="utf-8", buffering=1) as stream, redirect_stdout(stream), redirect_stderr(stream):
             work()
         return 0
+    except KeyboardInterrupt:
+        with suppress(OSError), open(log, "a", encoding="utf-8") as stream:
+            print("Error: the job was stopped from outside, as by a time limit.", file=stream)
+        return 1
     except InputError as error:
         message = str(error)
     except Exception as error:

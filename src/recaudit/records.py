@@ -1,5 +1,6 @@
 """What each step of a run records beside its tables. The audit and the report are made from these."""
 
+import math
 from typing import Any
 
 from recaudit.store import Record, StepRecord
@@ -16,7 +17,8 @@ class ReadRecord(StepRecord):
     pairs: int
     ratings_up_to_zero: int
     span: tuple[float, float] | None
-    """The first and the last timestamp."""
+    """The first and the last timestamp, stray ones aside."""
+    stray_rows: int = 0
     removed: dict[str, int]
     """The rows that reading left out, by reason."""
     notes: list[str]
@@ -66,6 +68,8 @@ class SplitRecord(StepRecord):
     period: Period | None = None
     """Under a cutoff, the held-out time."""
     timing: Timing | None = None
+    crawlers: list[float] = []
+    """For each account that seems to be no single person, its share of the training events."""
 
 
 class GroupsRecord(StepRecord):
@@ -94,6 +98,12 @@ class AttackRecord(StepRecord):
 
     samples: dict[str, list[float]]
     """Each measure for everyone, and then with each block of users left out."""
+    balanced: bool = False
+    """Whether the rows were chosen by their own users' groups. An attack on their lists would then seem too weak."""
+
+    def measures(self) -> dict[str, list[float]]:
+        """Return the samples, and empty ones in place of those that would understate the risk."""
+        return self.samples | ({"leak_auc_lists": [math.nan] * len(self.samples["leak_auc"])} if self.balanced else {})
 
 
 class Trial(Record):

@@ -1,14 +1,15 @@
 """Moments, which are seconds since 1970 in UTC, and how people write them."""
 
+import re
 from datetime import UTC, date, datetime
 from typing import Any
-
-from recaudit.errors import InputError
 
 DAY = 86_400
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # Row numbers, day numbers and dates such as 20240131 fall before this range, and milliseconds after it.
 PLAUSIBLE = (datetime(1972, 1, 1, tzinfo=UTC).timestamp(), datetime(2100, 1, 1, tzinfo=UTC).timestamp())
+RECENT = datetime(1990, 1, 1, tzinfo=UTC).timestamp()
+"""A number before this is more likely a count, or a date such as 202401311200 in disguise, than an epoch time."""
 
 
 def moment(value: Any) -> float:
@@ -25,12 +26,15 @@ def written(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S").removesuffix(" 00:00:00")
 
 
-def refuse_implausible(earliest: float, latest: float) -> None:
-    """Raise unless timestamps in this range can be dates, as a cutoff or a policy in days takes them to be."""
-    for seconds in (earliest, latest):
-        if not PLAUSIBLE[0] <= seconds < PLAUSIBLE[1]:
-            raise InputError(
-                f"A timestamp comes to {seconds:,.0f} seconds after 1970, which is no date between 1972 and 2099. Set "
-                "the dataset's `time_unit` (s, ms, us or ns) if they are epoch numbers, or its `date_format` if they "
-                "are dates such as 20240131. Leave out rows with a placeholder for a time by `where`."
-            )
+def check_format(date_format: str) -> None:
+    """Raise unless a date that is written in this format is read back as that date."""
+    probe = datetime(2023, 11, 27, 14, 35, 46, tzinfo=UTC)
+    try:
+        read = datetime.strptime(probe.strftime(date_format), date_format)
+    except (ValueError, re.error):
+        read = None
+    if date_format != "ISO8601" and (read is None or read.date() != probe.date()):
+        raise ValueError(
+            f"'{date_format}' cannot give a date. That takes a year (%Y or %y), a month (%m, %b or %B) and a day (%d), "
+            "each of them once. %M is minutes"
+        )

@@ -35,10 +35,13 @@ rule evaluate:
 rule attack_rows:
     """Measure what an attacker learns from the kept rows. No model has a part in it."""
     input:
+        unpack(context),
         train=upstream("split", "train.parquet"),
+        events=upstream("split", "events.parquet"),
         users=upstream("split", "users.parquet"),
+        split=upstream("split", "step.json"),
+        prepared=upstream("prepared", "prepared.npz"),
         kept=upstream("kept", "train.parquet"),
-        user_groups=upstream("user_groups", "groups.parquet"),
     output:
         record=CACHE / "attack_rows/{step}/step.json",
     log:

@@ -92,6 +92,7 @@ rule clean:
 # Snakemake calls these three only if this workflow is the main one or included, and not if it is a module.
 onstart:
     messages.begin(PLAN)
+    stopping.while_running()
     internals.drop_default_rate_limit(workflow)
 
 

@@ -16,6 +16,11 @@ INHERITED = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep)
 # On a cluster's node, Snakemake starts itself again with `python -m`, which would put the working directory first.
 os.environ.update(PYTHONSAFEPATH="1")
 
+from recaudit.results import stopping
+
+if workflow.is_main_process:
+    stopping.while_planning()
+
 from recaudit.paths import ROOT
 from recaudit.plan import internals
 from recaudit.plan.startup import checked_plan

@@ -11,11 +11,19 @@ from recaudit.metrics.evaluate import Evaluator, ties
 from recaudit.metrics.lists import Conventions
 from recaudit.pairs import distinct
 from recaudit.protocol.groups import most_popular
+from recaudit.protocol.labels import is_positive
 from recaudit.protocol.pool import Ranking, unstack_views
 from recaudit.protocol.seen import Rows, read_audience
 from recaudit.protocol.timing import older_than_all
 from recaudit.records import EvaluationRecord, SplitRecord
 from recaudit.store import read_table, write_table
+
+
+def without_a_few_newcomers(rows: pd.DataFrame, audience: pd.Index, rules: Conventions) -> pd.DataFrame:
+    """Leave the new users out if they are a small group, whose figures would be everybody's less the known users'."""
+    new = ~rows["user"].isin(audience)
+    evaluated = rows.loc[new & is_positive(rows, rules.positive_threshold), "user"].nunique()
+    return rows[~new] if evaluated < rules.min_group_size else rows
 
 
 def main(job: Job) -> EvaluationRecord:
@@ -40,6 +48,7 @@ def main(job: Job) -> EvaluationRecord:
         # No model may know who will be new after a cutoff, so those users get their list only here.
         popular = most_popular(rows.learnt(rules.positive_threshold, job.settings["train_on"]), job.settings["seed"])
         pools = {view: pool.giving(~users.isin(audience), popular) for view, pool in pools.items()}
+        held_out = {part: without_a_few_newcomers(own, audience, rules) for part, own in held_out.items()}
     events = rows.events(users)
     timed = rows.deleted and not rows.by_time and "timestamp" in rows.kept
     stale = {"older_than_kept": older_than_all(rows.test, rows.kept)} if timed else {}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from recaudit.data import plain
 from recaudit.data.origin import Ledger
+from recaudit.data.times import span_of
 from recaudit.job import Job
 from recaudit.pairs import pair_codes
 from recaudit.records import ReadRecord
@@ -25,6 +26,7 @@ def main(job: Job) -> ReadRecord:
     rows = pd.concat(parts.values(), ignore_index=True)
     write_table(rows, job.output["rows"])
     pairs = np.sort(pair_codes(rows)[0])
+    span = span_of(rows["timestamp"]) if "timestamp" in rows and len(rows) else None
     return ReadRecord(
         parts={name: len(part) for name, part in parts.items()},
         users=rows["user"].nunique(),
@@ -32,7 +34,8 @@ def main(job: Job) -> ReadRecord:
         rows=len(rows),
         pairs=int(np.count_nonzero(np.diff(pairs, prepend=-1))),
         ratings_up_to_zero=int((rows["rating"] <= 0).sum()) if "rating" in rows else 0,
-        span=(rows["timestamp"].min(), rows["timestamp"].max()) if "timestamp" in rows and len(rows) else None,
+        span=span,
+        stray_rows=int((~rows["timestamp"].between(*span)).sum()) if span else 0,
         removed=removed,
         notes=ledger.notes,
     )

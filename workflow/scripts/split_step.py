@@ -7,6 +7,7 @@ from recaudit.errors import InputError
 from recaudit.job import Job
 from recaudit.method import build
 from recaudit.pairs import distinct
+from recaudit.protocol.crawlers import crawlers_in
 from recaudit.protocol.cutoff import Cutoff, cutoff_split
 from recaudit.protocol.ready import ready_split, refuse_foreign_ids
 from recaudit.protocol.split import describe, fates, make_split
@@ -41,6 +42,7 @@ def main(job: Job) -> SplitRecord:
         sizes=describe(split),
         removed=read.removed | split.removed,
         notes=read.notes + split.notes,
+        crawlers=crawlers_in(split.train).tolist(),
         by_time=split.by_time,
         period=split.period,
         timing=timing(split.train, split.valid, split.test) if per_user else None,

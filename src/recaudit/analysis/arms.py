@@ -13,12 +13,14 @@ import pandas as pd
 from recaudit.analysis.intervals import Estimate, jackknife_terms
 from recaudit.analysis.naming import describe, label_of
 from recaudit.analysis.paired import Measured
-from recaudit.analysis.people import POOLED
 from recaudit.analysis.runs import Run, averaged
 from recaudit.metrics.catalogue import Catalogue
 from recaudit.pairs import distinct
+from recaudit.protocol.pooling import POOLED, plain_name
 
 MOST_TIES = 0.5
+NEXT_TO_NOTHING = 0.02
+"""A policy that deletes less than this share of the events keeps the quality whatever they are worth."""
 ROWS = "rows a user"
 
 
@@ -95,7 +97,7 @@ class Arm:
 
     def informative(self, part: str = "test") -> np.ndarray:
         """Mark, in a column, the repeats that are evidence. A cutoff is none if a policy deletes only at others."""
-        deletes = np.array([[run.deleted(part) > 0] for run in self.runs])
+        deletes = np.array([[run.deleted(part) >= NEXT_TO_NOTHING] for run in self.runs])
         return deletes if self.cutoffs and deletes.any() else np.ones_like(deletes)
 
     def seeds(self, metric: str, part: str = "test") -> np.ndarray:
@@ -183,7 +185,7 @@ class Arm:
 
     def confounded(self, grouping: str) -> bool:
         """Tell whether a grouping goes by activity while more active users have more test rows."""
-        thirds = {part for name in self.members.get(grouping, {}) for part in name.split(" × ")}
+        thirds = {part for name in self.members.get(grouping, {}) for part in plain_name(name).split(" × ")}
         by_activity = "activity" in grouping.split(" × ") and bool(thirds & {"low", "medium", "high"})
         sizes = self.baseline.per_user("held_out_rows")[self.baseline.per_user("train_rows") > 0]
         return by_activity and len(np.unique(sizes)) > 1

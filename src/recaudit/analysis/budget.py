@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from recaudit.analysis.arms import Arm, best_model, by_model
+from recaudit.analysis.arms import NEXT_TO_NOTHING, Arm, best_model, by_model
 from recaudit.analysis.intervals import Estimate, only, over_users, share_of
 from recaudit.analysis.study import Budget
 from recaudit.config.schema import Questions
@@ -110,7 +110,7 @@ def judge(arm: Arm, budget: Budget, way: Way, scope: str, keep: float) -> Policy
                 shares[f"{grouping}: {name}"] = share_kept(arm, way, part, mask)
         found = verdict(shares, keep)
         # Lists that the tie rule filled say nothing of the model, nor does a window that is longer than the history.
-        telling = arm.ranked and (rows_deleted(arm, part) > 0 or not arm.cutoffs)
+        telling = arm.ranked and (deletes(arm, part) or not arm.cutoffs)
         return found if telling or found.word != ENOUGH else Verdict(CANNOT_TELL, found.group, found.share)
 
     return Policy(arm, budget, way, scope, on("valid"), on("test"))
@@ -147,12 +147,17 @@ def of_best_model(judged: list[Policy]) -> list[Policy]:
 
 def candidates(own: list[Policy], way: Way, scope: str = OVERALL) -> list[Policy]:
     """Return those of one model's policies among which a budget is chosen: the ones that delete something."""
-    return [policy for policy in own if (policy.way, policy.scope) == (way, scope) and rows_deleted(policy.arm)]
+    return [policy for policy in own if (policy.way, policy.scope) == (way, scope) and deletes(policy.arm)]
 
 
 def rows_deleted(arm: Arm, part: str = "test") -> float:
     """Return the share of the minimizing users' training events that the arm deletes."""
     return float(np.nan_to_num(arm.seeds("deleted", part)[arm.informative(part)[:, 0]].mean()))
+
+
+def deletes(arm: Arm, part: str = "test") -> bool:
+    """Say whether the arm deletes enough for its results to be evidence."""
+    return rows_deleted(arm, part) >= NEXT_TO_NOTHING
 
 
 def losers(arm: Arm) -> np.ndarray:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis.by_user import ByUser, Evaluated, UserTable
-from recaudit.analysis.people import pool_small_groups
 from recaudit.analysis.runs import Run, RunRecords
 from recaudit.analysis.study import RunPlan, RunSteps, StudyPlan
 from recaudit.analysis.summaries import summaries
 from recaudit.protocol.groups import read_labels
+from recaudit.protocol.pooling import AND_POOLED, plain_name, pooled
 from recaudit.records import (
     AttackRecord,
     EvaluationRecord,
@@ -67,6 +67,14 @@ class Cached:
             self.read[path] = read_labels(path)
         return self.read[path]
 
+    def published(self, dataset: str, steps: RunSteps, part: str, min_group_size: int) -> pd.DataFrame:
+        """Return the groups of the users who were evaluated on a part, with the small ones pooled as in the results."""
+        if (key := (dataset, steps.user_groups, part)) not in self.read:
+            rows = self.by_user(dataset, steps).tables[0].evaluated.rows
+            labels = self.labels(steps.user_groups).reindex(rows.loc[rows["part"] == part, "user"])
+            self.read[key] = pooled(labels, min_group_size)
+        return self.read[key]
+
 
 def collect(plans: list[RunPlan], study: StudyPlan, cached: Cached) -> list[Run]:
     """Read these runs, which have one k, and add the summaries that set each beside its `full` run."""
@@ -79,7 +87,7 @@ def collect(plans: list[RunPlan], study: StudyPlan, cached: Cached) -> list[Run]
         run = experiment(plan, plan.steps, protocol.min_group_size, cached, ties)
         if plan.rehearsal:
             earlier = experiment(plan, plan.rehearsal, protocol.min_group_size, cached, ties)
-            run.rehearsal, run.valid_labels = earlier.records, earlier.labels
+            run.rehearsal, run.valid_labels = earlier.records, earlier.valid_labels
             run.users = ByUser([*earlier.users.tables, *run.users.tables])
             run.groups = pd.concat([earlier.groups, run.groups], ignore_index=True)
             run.metrics, run.chance = earlier.metrics | run.metrics, earlier.chance | run.chance
@@ -90,7 +98,23 @@ def collect(plans: list[RunPlan], study: StudyPlan, cached: Cached) -> list[Run]
             values |= {name: float(value) for name, value in summaries(values, origin.metrics[part], *how).items()}
             run.replicates[part] |= summaries(run.replicates[part], origin.replicates[part], *how)
         runs.append(run)
+    for dataset in study.datasets:
+        name_alike([run for run in runs if run.plan.dataset == dataset])
     return runs
+
+
+def name_alike(runs: list[Run]) -> None:
+    """Give a group one name in all repeats of a dataset, if small groups are counted with it in some."""
+    groups = pd.concat(run.groups.loc[run.groups["side"] == "user", ["grouping", "group"]] for run in runs)
+    hosts = groups[groups["group"].str.endswith(AND_POOLED)].drop_duplicates()
+    for grouping, group in hosts.itertuples(index=False):
+        renamed: dict[int, pd.DataFrame] = {}
+        for run in runs:
+            own = (run.groups["side"] == "user") & (run.groups["grouping"] == grouping)
+            run.groups.loc[own & (run.groups["group"] == plain_name(group)), "group"] = group
+            renamed |= {id(labels): labels for labels in (run.labels, run.labels_on("valid"))}
+        for labels in renamed.values():
+            labels[grouping] = labels[grouping].replace(plain_name(group), group)
 
 
 def experiment(plan: RunPlan, steps: RunSteps, min_group_size: int, cached: Cached, ties: dict[str, Ties]) -> Run:
@@ -113,8 +137,9 @@ def experiment(plan: RunPlan, steps: RunSteps, min_group_size: int, cached: Cach
         ),
         metrics={part: dict(values) for part, values in evaluation.metrics.items()},
         users=cached.by_user(plan.dataset, steps),
-        groups=pool_small_groups(cached.table(steps.evaluation, "groups"), min_group_size),
-        labels=cached.labels(steps.user_groups),
+        groups=cached.table(steps.evaluation, "groups"),
+        labels=cached.published(plan.dataset, steps, "test", min_group_size),
+        valid_labels=cached.published(plan.dataset, steps, "valid", min_group_size),
         ties=ties[steps.ranking],
         lists_checksum=evaluation.lists_checksum,
         replicates={
@@ -124,6 +149,6 @@ def experiment(plan: RunPlan, steps: RunSteps, min_group_size: int, cached: Cach
         chance=evaluation.chance,
     )
     for part, values in run.metrics.items():
-        for name, (value, *replicates) in attack.samples.items():
+        for name, (value, *replicates) in attack.measures().items():
             values[name], run.replicates[part][name] = value, np.array(replicates)
     return run

@@ -53,6 +53,7 @@ def policy_answer(policy: Policy, chosen: bool, user_loss: float) -> PolicyAnswe
         size=policy.budget.value,
         unit=policy.budget.unit,
         deleted=budget.rows_deleted(arm),
+        most_deleted=float(arm.seeds("deleted").max()),
         validation=policy.valid.word,
         test=policy.test.word,
         kept=share(policy.test.share),

@@ -117,7 +117,9 @@ def participation_table(pop: Arm, min_group_size: int, cached: Cached) -> pd.Dat
         key = repeat_of(run)
         fates = cached.table(run.plan.steps.split, "users").set_index("user")["fate"]
         evaluated = pop.users[~np.isnan(run.users.values("ndcg", "test", pop.users))]
-        counts = participation(run.labels, fates, evaluated.to_series(), min_group_size)
+        counts = participation(
+            cached.labels(run.plan.steps.user_groups), fates, evaluated.to_series(), min_group_size, bool(run.cutoff)
+        )
         tables.append(counts.assign(**key)[[*key, *counts]])
     return pd.concat(tables, ignore_index=True)
 

@@ -1,9 +1,9 @@
 """Who is counted and who is named: users who were never evaluated, and groups so small that they expose a person."""
 
-import numpy as np
 import pandas as pd
 
-POOLED = "(small groups)"
+from recaudit.protocol.pooling import POOLED, pooled
+
 FATES = ["evaluated", "no_positive_test_row", "no_test_row", "filtered", "not_drawn"]
 LEFT_OUT = {
     "no_test_row": "had no test row, for too few rows to split or none after the cutoff",
@@ -14,33 +14,16 @@ LEFT_OUT = {
 GROUP_KEY = ["part", "side", "grouping", "group"]
 
 
-def pool_small_groups(groups: pd.DataFrame, min_group_size: int) -> pd.DataFrame:
-    """Replace a run's small user groups by one row a grouping and part.
-
-    That row has its users' means. If it is itself too small, as the users without a label can be, it has only its size.
-    """
-    is_small = (groups["side"] == "user") & (groups["size"] < min_group_size)
-    if not is_small.any():
-        return groups
-    figures = [name for name in groups if name not in (*GROUP_KEY, "size", "measured")]
-    to_pool = is_small & groups["group"].notna()
-    small = groups[to_pool].assign(group=POOLED)
-    totals = small[figures].mul(small["size"], axis=0).join(small[[*GROUP_KEY, "size"]])
-    pooled = totals.groupby(GROUP_KEY, sort=False, as_index=False).sum(min_count=1)
-    pooled[figures] = pooled[figures].div(pooled["size"], axis=0)
-    # These are no means over the evaluated users, so the groups' values cannot be combined.
-    pooled = pooled.assign(measured=False, coverage=np.nan, coverage_compared=np.nan, deleted=np.nan)
-    shown = pd.concat([groups[~to_pool], pooled], ignore_index=True)
-    shown.loc[(shown["side"] == "user") & (shown["size"] < min_group_size), figures] = np.nan
-    return shown
-
-
-def participation(labels: pd.DataFrame, fates: pd.Series, evaluated: pd.Series, min_group_size: int) -> pd.DataFrame:
+def participation(
+    labels: pd.DataFrame, fates: pd.Series, evaluated: pd.Series, min_group_size: int, after_a_cutoff: bool
+) -> pd.DataFrame:
     """Count what became of each group's users. `labels` and `fates` cover every user of the dataset."""
     fates = fates.replace("tested", "no_positive_test_row").mask(fates.index.isin(evaluated), "evaluated")
+    new = (labels["activity"] == "new").reindex(fates.index, fill_value=False)
+    if after_a_cutoff and not fates[new].eq("evaluated").any():
+        fates = fates.mask(new & (fates == "no_positive_test_row"), "not_drawn")
     tables = []
-    for grouping, group in labels.items():
-        group = group.mask(group.map(group.value_counts()) < min_group_size, POOLED)
+    for grouping, group in pooled(labels, min_group_size).items():
         counts = pd.get_dummies(fates).reindex(columns=FATES, fill_value=False).groupby(group, dropna=False).sum()
         table = counts.assign(users=counts.sum(axis=1)).reset_index(names="group").assign(grouping=grouping)
         tables.append(table[["grouping", "group", "users", *FATES]])

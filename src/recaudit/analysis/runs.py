@@ -40,7 +40,7 @@ class Run:
     groups: pd.DataFrame
     """A row for each part and group of users or of items."""
     labels: pd.DataFrame
-    """The users' groups, with a column for each grouping."""
+    """The groups of the users of the test part, with a column for each grouping."""
     ties: Ties
     lists_checksum: str = ""
     replicates: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Run:
     rehearsal: RunRecords | None = None
     """Under a cutoff, the records of the experiment from which the validation results come."""
     valid_labels: pd.DataFrame | None = None
-    """The users' groups in that experiment, at whose time they were less active."""
+    """The same as `labels`, for the users of the validation part."""
 
     @property
     def cutoff(self) -> str | None:

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 from recaudit.commands.run import snakemake
-from recaudit.commands.studies import answers_of, one_of, plan_of
+from recaudit.commands.studies import current_answers, one_of, plan_of
 from recaudit.errors import InputError
 
 
@@ -20,8 +20,7 @@ def check(studies: list[str], configfile: Path, cores: str) -> int:
     found = [
         (f"{name}, {own.dataset}, k = {own.k}: {one.subject}: {one.message}.", one.passed)
         for name in names
-        if (answers := answers_of(plan, name))
-        for own in answers.results
+        for own in current_answers(plan, name).results
         for one in own.checks
     ]
     if not found:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -10,6 +11,7 @@ from recaudit.cli import CONFIG
 from recaudit.config.files import ConfigFile
 from recaudit.errors import InputError
 from recaudit.paths import ROOT
+from recaudit.results.stopping import SIGNALS
 
 OWN_OUTPUT = {"--full-output", "-n", "--dry-run", "--dryrun", "-np", "-p", "-q", "--quiet", "--verbose", "--logger"}
 """With any of these, the user wants Snakemake's output in place of our progress bar."""
@@ -71,4 +73,7 @@ def run(options: list[str]) -> NoReturn:
     if {"-h", "--help"} & set(options):
         print(HELP)
         sys.exit()
-    os.execv(sys.executable, snakemake(options))
+    command = snakemake(options)
+    # While Snakemake is being imported, Ctrl-C would give a traceback. The workflow lets the signals through again.
+    signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    os.execv(sys.executable, command)

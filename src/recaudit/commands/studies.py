@@ -4,15 +4,22 @@ import os
 import sys
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
 from recaudit.answers import Answers
 from recaudit.config.files import ConfigFile
+from recaudit.config.load import load
+from recaudit.config.mistakes import ConfigError
+from recaudit.config.schema import Config
 from recaudit.errors import InputError, nearest
+from recaudit.plan.provenance import portable, resolved
 from recaudit.plan.startup import checked_plan
 from recaudit.plan.studies import Plan
+from recaudit.report.provenance import Provenance
+from recaudit.results.ownership import StudyFolder, stamps
 
 
 def plan_of(configfile: Path) -> Plan:
@@ -35,12 +42,42 @@ def one_of(given: str | None, valid: Collection[str], default: Collection[str], 
     return given or next(iter(default))
 
 
-def answers_of(plan: Plan, study: str) -> Answers | None:
-    """Return a study's published answers, or None if it has none."""
-    path = plan.results_dir / study / "answers.json"
+class NoAnswers(InputError):
+    """A study has no published answers for the present config and data."""
+
+
+def current_answers(plan: Plan, study: str) -> Answers:
+    """Return a study's published answers, if they come from the config, the data and the user's code of today."""
+    folder = StudyFolder(plan.results_dir / study)
+    if not (stamps(folder.path) and (folder.path / "answers.json").exists()):
+        raise NoAnswers(f"'{study}' has no results yet.")
+    if not (folder.owns("answers.json") and folder.owns("config.resolved.yaml")):
+        raise NoAnswers(f"The results of '{study}' were edited after it ran.")
     try:
-        return Answers.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except ValidationError:
-        raise InputError(f"{path} is damaged, or from a later release. Delete it, and run the study again.") from None
+        answers = Answers.model_validate_json((folder.path / "answers.json").read_bytes())
+        earlier = load(yaml.safe_load((folder.path / "config.resolved.yaml").read_text(encoding="utf-8")))
+    except (ValidationError, ConfigError):
+        raise NoAnswers(f"The results of '{study}' are damaged, or from another release.") from None
+    try:
+        present = Provenance(**plan.report(study).settings["provenance"] | {"earlier": earlier.provenance})
+    except ConfigError as mistake:
+        raise NoAnswers(f"The results of '{study}' cannot be held against its config and data: {mistake}") from None
+    if changed := [
+        *changed_settings(study, earlier, plan.config),
+        *present.changes(present.facts(), ("checksums", "code")),
+    ]:
+        raise NoAnswers(f"The results of '{study}' are outdated, since these have changed: {', '.join(changed)}.")
+    return answers
+
+
+def changed_settings(study: str, earlier: Config, present: Config) -> list[str]:
+    """Name the settings that differ between two configs, and on which a study's answers depend."""
+
+    def settings(config: Config) -> dict[str, Any]:
+        own = portable(resolved(study, config))
+        return own["studies"][study] | {f"the dataset {name}": value for name, value in own["datasets"].items()}
+
+    if study not in earlier.studies:
+        return ["its name"]
+    before = settings(earlier)
+    return [key for key, value in settings(present).items() if before.get(key) != value and key != "paper"]

@@ -1,32 +1,23 @@
-"""Look through a file of interactions, and propose the settings that suit it."""
+"""Look through a file of interactions, and propose the settings that it settles."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
+from recaudit.commands.guess_columns import OTHERS, TimeColumn, event_times, id_columns, other_column, time_columns
+from recaudit.commands.guess_times import Reading
 from recaudit.data import header
 from recaudit.data.ids import ids
+from recaudit.data.layout import MISSING_LABELS
 from recaudit.data.tables import InputTable
-from recaudit.data.values import as_text, numbers, times
-from recaudit.errors import InputError
-from recaudit.times import DAY, PER_SECOND, PLAUSIBLE, written
+from recaudit.data.values import as_text, parse_numbers
+from recaudit.protocol.calendar import Calendar
+from recaudit.protocol.crawlers import crawlers_in
+from recaudit.times import DAY, written
 
-ID = "(id|no|nr|number|key|code)"
-PEOPLE = "(user|customer|client|member|household|visitor|account|person|shopper|buyer|reader|listener|subscriber)"
-THINGS = "(item|product|stock|article|movie|film|book|track|song|artist|video|content|recipe|game)"
-# For each purpose, the names that a column may have, the surest first. They are compared in lower case, letters only.
-NAMES = {
-    "user": [f"user{ID}?|uid", f"{PEOPLE}{ID}", PEOPLE],
-    "item": [f"item{ID}?", f"{THINGS}{ID}|(sku|isbn|asin){ID}?", THINGS],
-    "timestamp": ["timestamp", ".*(timestamp|date|time)|ts|at|when|(creat|occurr|order|purchas|view|rat)edat"],
-    "rating": ["rating|stars|score"],
-    "count": ["count|plays|playcount|weight"],
-    "event": ["event|eventtype|action|behaviou?r"],
-    "quantity": ["quantity|qty"],
-}
+NOBODY = {word.casefold() for word in (*MISSING_LABELS, "None", "undefined", "unknown", "anonymous", "guest", "-", "?")}
 WINDOWS = (1, 3, 7, 14, 30, 60, 90, 180, 365, 730, 1825)
 SIZES = (1, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 # With fewer, the interval over the cutoffs is mostly too wide for a verdict.
@@ -35,82 +26,138 @@ LARGEST_EASE = 15_000
 
 
 @dataclass
-class Survey:
-    """What a file is like. None stands for what could not be told."""
+class Times:
+    """What the time of the events is like, once it is known how to read it."""
 
-    header: list[str]
-    columns: dict[str, str | None] = field(default_factory=dict)
-    """The columns by purpose. A purpose is absent if no column suggests it."""
-    has_header: bool = True
-    rows: int = 0
-    without_ids: int = 0
-    returns: int = 0
-    events: list[str] = field(default_factory=list)
-    unread_time: str | None = None
-    """A timestamp, if they cannot be read as dates without a `date_format`."""
-    time_unit: str = "s"
-    span: tuple[str, str] | None = None
+    reading: Reading
+    first: str
+    last: str
+    missing: pd.Series
+    """The cells that hold no real time, by line."""
+    stray: pd.Series
+    """The cells whose time is far from all others, by line."""
     horizon: int | None = None
     cutoffs: list[str] = field(default_factory=list)
-    days: list[int] = field(default_factory=lambda: [30, 90, 180])
+    days: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Survey:
+    """What a file is like."""
+
+    header: list[str]
+    has_header: bool
+    renamed: bool
+    """Whether the config must name the columns, since the file names none or not all."""
+    rows: int
+    unit: str
+    """What the file's rows are counted in: a line or a row."""
+    rivals: dict[str, list[str]] = field(default_factory=dict)
+    """For `user`, `item` and `timestamp`, the columns that could be it."""
+    columns: dict[str, str | None] = field(default_factory=dict)
+    """The columns by purpose, with None where the file does not settle one. A purpose that it lacks is absent."""
+    other_times: list[TimeColumn] = field(default_factory=list)
+    """The columns of times that are not those of the events."""
+    ambiguous: list[str] | None = None
+    """The formats that fit the times, unless exactly one does."""
+    example: str = ""
+    times: Times | None = None
+    without_ids: int = 0
+    nobody: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For users and for items, the rows of each id that stands for none."""
+    crawlers: dict[str, float] = field(default_factory=dict)
+    returns: int = 0
+    events: list[str] = field(default_factory=list)
     sizes: list[int] = field(default_factory=lambda: [5, 20, 50])
     small_enough_for_ease: bool = True
 
 
-def guess_columns(names: list[str]) -> dict[str, str | None]:
-    """Match columns to purposes by their names. Where two fit equally well, neither is taken."""
-    found: dict[str, str | None] = {"user": None, "item": None}
-    for purpose, patterns in NAMES.items():
-        for pattern in patterns:
-            if fitting := [name for name in names if re.fullmatch(pattern, re.sub("[^a-z]", "", header.plain(name)))]:
-                found[purpose] = fitting[0] if len(fitting) == 1 else None
-                break
-    return found
+def opened(path: Path) -> tuple[InputTable, bool, bool]:
+    """Open the file with a name for each column. Also say whether it has a header, and whether names were made up."""
+    table = InputTable(path, [])
+    names = [cell.strip(header.BLANKS) for cell in table.header.cells]
+    if not table.header.line:
+        return table, True, False
+    has_header = not any(header.kind(name) == header.NUMBER or re.match(r"\d+[-/.]\d+[-/.]\d", name) for name in names)
+    width = len(names)
+    if table.header.written > width:
+        # The header ends in empty cells. A row that is wider still is a mistake, which reading names.
+        width = min(max((header.width(cells) for _, cells in table.source.rows([])), default=0), table.header.written)
+    if has_header and width <= len(names):
+        return table, True, False
+    names = names if has_header else []
+    names += [f"column{place + 1}" for place in range(len(names), width)]
+    return InputTable(path, [], names=names, header=has_header), has_header, True
 
 
 def survey(path: Path) -> Survey:
-    """Read the file's header and the columns that it suggests."""
-    table = InputTable(path, [])
+    """Read the file, and decide what its names and its values settle."""
+    table, has_header, renamed = opened(path)
     names = [cell.strip(header.BLANKS) for cell in table.header.cells]
-    if header.NUMBER in header.kinds(names):
-        return Survey([f"column{place + 1}" for place in range(len(names))], guess_columns([]), has_header=False)
-    found = Survey(names, guess_columns(names))
-    if not (columns := {purpose: name for purpose, name in found.columns.items() if name}):
-        return found
-    rows = table.read(columns)
-    found.rows = len(rows)
-    if "quantity" in rows:
-        with suppress(InputError):
-            found.returns = int((numbers(table.origin, rows["quantity"], None) <= 0).sum())
-    if "event" in rows and (events := as_text(rows["event"]).value_counts()).size <= 12:
-        found.events = events.index.tolist()
-    if "timestamp" in rows and rows["timestamp"].notna().any():
-        fit_time(found, table, rows["timestamp"].dropna())
-    if "user" in rows and "item" in rows:
-        pairs = pd.DataFrame({side: ids(table.origin, rows[side]) for side in ("user", "item")}).dropna()
-        found.without_ids = len(rows) - len(pairs)
-        per_user = pairs.drop_duplicates().groupby("user").size()
+    cells = table.read({name: name for name in names if name and table.header.names.count(header.plain(name)) == 1})
+    found = Survey(names, has_header, renamed, len(cells), table.origin.unit)
+    for side in ("user", "item"):
+        rivals = found.rivals[side] = id_columns(cells, side)
+        found.columns[side] = rivals[0] if len(rivals) == 1 else None
+    sides = {side: name for side, name in found.columns.items() if name}
+    found.columns |= {purpose: name for purpose in OTHERS if (name := other_column(cells, purpose))}
+    rows = used_rows(
+        found, cells, pd.DataFrame({side: ids(table.origin, cells[name]) for side, name in sides.items()}, cells.index)
+    )
+    timed = time_columns(cells, sides)
+    rivals_in_time = event_times(cells, timed)
+    found.other_times = [own for own in timed if own not in rivals_in_time]
+    found.rivals["timestamp"] = [own.name for own in rivals_in_time]
+    if rivals_in_time:
+        only = rivals_in_time[0] if len(rivals_in_time) == 1 and not rivals_in_time[0].doubtful else None
+        found.columns["timestamp"] = only.name if only else None
+        if only:
+            fit_time(found, only, cells[only.name], rows)
+    if len(sides) == 2 and len(rows):
+        per_user = rows.drop_duplicates().groupby("user").size()
         # A size should make most users lose something, or it says little.
         found.sizes = [size for size in SIZES if size < per_user.quantile(0.8)][-4:] or [1]
-        found.small_enough_for_ease = min(len(per_user), pairs["item"].nunique()) <= LARGEST_EASE
+        found.small_enough_for_ease = min(len(per_user), rows["item"].nunique()) <= LARGEST_EASE
     return found
 
 
-def fit_time(found: Survey, table: InputTable, column: pd.Series) -> None:
-    """Propose a unit, a horizon, cutoffs and windows for these timestamps."""
-    try:
-        seconds = times(table.origin, column, None)
-        ends = {unit: (seconds.min() / scale, seconds.max() / scale) for unit, scale in PER_SECOND.items()}
-        found.time_unit = next(unit for unit, (low, high) in ends.items() if PLAUSIBLE[0] <= low <= high < PLAUSIBLE[1])
-    except (InputError, StopIteration):
-        found.unread_time = str(column.iloc[0])
+def used_rows(found: Survey, cells: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Note the rows that the config should leave out, and return the ids of the others."""
+    found.without_ids = int(pairs.isna().any(axis=1).sum())
+    rows = pairs.dropna()
+    crawlers = crawlers_in(rows) if rows.shape[1] == 2 and len(rows) else pd.Series()
+    for side in pairs:
+        counts = pairs[side].value_counts()
+        # 0 and -1 can be anybody's id, and stand for nobody only if they hold far too many rows.
+        numbers = {"0", "-1"} & set(crawlers.index if side == "user" else ())
+        if len(nobody := counts[counts.index.str.casefold().isin(NOBODY | numbers)]):
+            found.nobody[side], rows = nobody.to_dict(), rows[~rows[side].isin(nobody.index)]
+    found.crawlers = crawlers.drop(list(found.nobody.get("user", ())), errors="ignore").to_dict()
+    if name := found.columns.get("quantity"):
+        returned = parse_numbers(as_text(cells[name]), None) <= 0
+        found.returns, rows = int(returned.sum()), rows[~returned[rows.index]]
+    if (name := found.columns.get("event")) and (events := as_text(cells[name]).value_counts()).size <= 12:
+        found.events = events.index.tolist()
+    return rows
+
+
+def fit_time(found: Survey, column: TimeColumn, cells: pd.Series, rows: pd.DataFrame) -> None:
+    """Propose how to read the times, and a horizon, cutoffs and windows for them."""
+    if len(column.ways) != 1:
+        found.ambiguous = [way.date_format or "ISO8601" for way in column.ways]
+        found.example = as_text(cells.dropna()).iloc[0]
         return
-    first, last = ends[found.time_unit]
-    found.span = written(first)[:10], written(last)[:10]
+    seconds = column.ways[0].seconds(cells)
+    if (dated := rows.assign(timestamp=seconds).dropna()).empty:
+        return
+    calendar = Calendar(dated, repeats_count=False)
+    first, last = calendar.first, calendar.last
+    stray = seconds[dated.index].loc[lambda own: ~own.between(first, last)].index
+    missing = as_text(cells[seconds.isna()]).fillna("")
+    times = found.times = Times(column.ways[0], written(first), written(last), missing, as_text(cells[stray]))
     # The cutoffs are two horizons apart, so that no test row is also a validation row. They get half of the time.
-    if not (horizons := [days for days in WINDOWS if days <= min((last - first) / DAY / (4 * CUTOFFS), 90)]):
-        return
-    found.horizon, midnight = horizons[-1], last // DAY * DAY
-    found.cutoffs = [written(midnight - count * found.horizon * DAY) for count in range(2 * CUTOFFS - 1, 0, -2)]
-    history = (midnight - first) / DAY - 2 * CUTOFFS * found.horizon
-    found.days = [days for days in WINDOWS if days < history][-5:]
+    if horizons := [days for days in WINDOWS if days <= min((last - first) / DAY / (4 * CUTOFFS), 90)]:
+        cutoffs = calendar.cutoffs(CUTOFFS, horizons[-1] * DAY, last // DAY * DAY)[::-1]
+        times.horizon, times.cutoffs = horizons[-1], list(map(written, cutoffs))
+        history = (cutoffs[0] - first) / DAY - times.horizon if cutoffs else 0
+        times.days = [days for days in WINDOWS if days < history][-5:] or [1]

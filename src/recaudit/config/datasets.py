@@ -8,6 +8,7 @@ from recaudit.config.dialect import Dialect
 from recaudit.config.where import Condition, as_list
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.method import Settings
+from recaudit.times import check_format
 
 
 class File(Settings):
@@ -129,6 +130,11 @@ class Dataset(Dialect):
     missing_ids: Literal["error", "drop"] = Field(
         "error", description="`drop` leaves out and counts the rows whose user or item is empty."
     )
+    missing_times: Literal["error", "drop"] = Field(
+        "error",
+        description="`drop` leaves out and counts the rows whose time is empty, or a placeholder such as 0 or "
+        "9999-12-31. `recaudit apply` keeps them.",
+    )
     date_format: str | None = Field(None, description="For dates that are not ISO, such as `%d/%m/%Y %H:%M`.")
     time_unit: Literal["s", "ms", "us", "ns"] = Field("s", description="The unit of timestamps that are epoch numbers.")
     grades: dict[str, dict[str, float]] = Field(
@@ -139,6 +145,14 @@ class Dataset(Dialect):
     )
     users: Users = Field(Users(), description="See below.")
     items: Items = Field(Items(), description="See below.")
+
+    @field_validator("date_format")
+    @classmethod
+    def gives_a_date(cls, date_format: str | None) -> str | None:
+        """Refuse a format under which every row would land in the wrong month or year."""
+        if date_format is not None:
+            check_format(date_format)
+        return date_format
 
     @model_validator(mode="after")
     def one_source(self) -> Self:

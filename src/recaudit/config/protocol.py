@@ -43,8 +43,8 @@ class Protocol(Settings):
     )
     cutoff: Literal["auto"] | list[str] | None = Field(
         None,
-        description="In place of `split`: a date, or several, at which everybody's rows are cut. `auto` is three, a "
-        "horizon apart, the last one horizon before the end. See [Methods](methods.md#cutoffs).",
+        description="In place of `split`: a date, or several, at which everybody's rows are cut. `auto` is three, as "
+        "late as the data allows and two horizons apart. See [Methods](methods.md#cutoffs).",
     )
     horizon_days: float | None = Field(
         None, gt=0, description="The time after a cutoff whose rows are the test. Default: a tenth of the data's span."

@@ -9,7 +9,8 @@ from recaudit.data.labels import known, one_spelling
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.data.origin import Origin, counted
 from recaudit.data.spelling import LIST_MARK
-from recaudit.data.values import as_text, distinct_values, numbers, required, spread, times
+from recaudit.data.times import read_times, whole
+from recaudit.data.values import as_text, distinct_values, numbers, required, spread
 from recaudit.data.where import comparable
 
 # A spreadsheet's numbers for the days from 1982 to 2064.
@@ -27,6 +28,7 @@ def interactions(
     missing_ids: str | None = None,
     time_unit: str = "s",
     grades: dict[str, float] | None = None,
+    missing_times: str = "error",
 ) -> pd.DataFrame:
     """Check and convert `user`, `item` and, where they are present, `rating` and `timestamp`.
 
@@ -40,18 +42,27 @@ def interactions(
             origin.ledger.removed[f"rows without {'a user' if side == 'user' else 'an item'}"] += int(missing.sum())
             rows = rows[~missing] if missing.any() else rows
         required(origin, rows[side], *([DROP_ADVICE] if missing_ids else []))
-    if grades:
-        rows["rating"] = graded(origin, rows["rating"], grades)
-    elif "rating" in rows:
-        rows["rating"] = required(origin, numbers(origin, rows["rating"], decimal, feedback == "count"), NO_RATING)
+    if "rating" in rows:
+        rows["rating"] = ratings(origin, rows["rating"], feedback, decimal, grades)
     if "timestamp" in rows:
-        column = required(origin, rows["timestamp"], "Fill it in, or set `columns: {timestamp: null}`.")
-        rows["timestamp"] = times(origin, column, date_format, time_unit)
+        rows["timestamp"] = read_times(origin, rows["timestamp"], date_format, time_unit, missing_times)
+        if (missing := rows["timestamp"].isna()).any():
+            origin.ledger.removed["rows without a time"] += int(missing.sum())
+            rows = rows[~missing].assign(timestamp=lambda dated: whole(dated["timestamp"]))
         if len(rows) and SERIAL_DAYS[0] < rows["timestamp"].min() <= rows["timestamp"].max() < SERIAL_DAYS[1]:
             origin.ledger.note(
                 "the timestamps look like a spreadsheet's day numbers. They order the rows, but are not read as dates."
             )
     return rows
+
+
+def ratings(
+    origin: Origin, column: pd.Series, feedback: str, decimal: str | None, grades: dict[str, float] | None
+) -> pd.Series:
+    """Return the ratings or counts as numbers, or with `grades` the grade of each event."""
+    if grades:
+        return graded(origin, column, grades)
+    return required(origin, numbers(origin, column, decimal, feedback == "count"), NO_RATING)
 
 
 def graded(origin: Origin, events: pd.Series, grades: dict[str, float]) -> pd.Series:

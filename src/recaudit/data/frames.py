@@ -7,6 +7,7 @@ import pandas as pd
 from recaudit.data import canonical
 from recaudit.data.ids import ids
 from recaudit.data.origin import Origin
+from recaudit.data.times import read_times
 from recaudit.errors import InputError
 
 
@@ -31,6 +32,24 @@ def interactions(frame: pd.DataFrame, name: str, needed: Collection[str] = ()) -
     origin, rows = numbered(frame, name, needed)
     unusable = [column for column in ("rating", "timestamp") if column in rows and rows[column].isna().any()]
     return canonical.interactions(origin, rows.drop(columns=unusable))
+
+
+def log(
+    frame: pd.DataFrame,
+    needed: Collection[str],
+    timed: bool,
+    date_format: str | None,
+    time_unit: str,
+    missing_times: str,
+) -> pd.DataFrame:
+    """Convert the rows that a policy is applied to. If it is `timed`, their times are read as `recaudit apply` does."""
+    origin, rows = numbered(frame, "rows", needed)
+    if "timestamp" not in rows:
+        return interactions(rows, "rows", [*needed, *(["timestamp"] if timed else [])])
+    converted = interactions(rows.drop(columns="timestamp"), "rows", needed)
+    if not timed and missing_times != "drop" and rows["timestamp"].isna().any():
+        return converted
+    return converted.assign(timestamp=read_times(origin, rows["timestamp"], date_format, time_unit, missing_times))
 
 
 def lists(frame: pd.DataFrame) -> pd.DataFrame:

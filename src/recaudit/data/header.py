@@ -31,6 +31,8 @@ class Header:
     """The header stands in this line, which is 0 if it is not one of the file's rows."""
     titles: int = 0
     """This many lines with text stand above it."""
+    written: int = 0
+    """Its number of cells, with any empty ones at its end."""
 
     @property
     def names(self) -> list[str]:
@@ -110,6 +112,10 @@ def find(rows: list[Row], key: Sequence[str], layout: Layout, origin: Origin) ->
     # A title such as "User" names a key too, but it is narrower than the row below it.
     wide = [n for n in candidates if n + 1 == len(rows) or width(rows[n][1]) >= width(rows[n + 1][1])]
     place = (wide or candidates)[0]
+    # Where no key settles it, words right above a row of numbers are its header, though the last names are empty.
+    if not key and place and NUMBER in kinds(rows[place][1]):
+        above = rows[place - 1][1]
+        place -= width(above) > 1 and NUMBER not in kinds(above) and len(above) >= width(rows[place][1])
     data = [kinds(cells) for _, cells in rows[place + 1 :] if width(cells) >= len(key)]
     for line, cells in rows[:place]:
         if kinds(cells) in data and width(cells) > 1:
@@ -119,7 +125,7 @@ def find(rows: list[Row], key: Sequence[str], layout: Layout, origin: Origin) ->
                 "Move the header to the top, or remove what is above it.",
             )
     line, cells = rows[place]
-    return Header(cells[: width(cells)], line, titles=place)
+    return Header(cells[: width(cells)], line, titles=place, written=len(cells))
 
 
 def given(rows: list[Row], names: list[str], has_header: bool | None, origin: Origin) -> Header:

@@ -1,7 +1,7 @@
 """Read a file with one JSON object a line."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -26,14 +26,14 @@ class JsonLines:
         self.header = Header(list(keys))
         require(self.header.cells, key, origin)
 
-    def objects(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def objects(self, decode: Callable[[str], Any] = json.loads) -> Iterator[tuple[int, dict[str, Any]]]:
         """Yield each object with the number of its line, skipping blank lines."""
         with lines_of(self.origin, self.layout.encoding) as stream:
             for line, text in enumerate(stream, start=1):
                 if text.isspace():
                     continue
                 try:
-                    record = json.loads(text)
+                    record = decode(text)
                 except ValueError:
                     record = None
                 if not isinstance(record, dict):
@@ -46,8 +46,13 @@ class JsonLines:
         for line, record in self.objects():
             if not known.issuperset(record):
                 late |= record.keys() - known
-            yield line, [text_of(record.get(name), self.layout.decimal) for name in keys]
+            yield line, [encodable(text_of(record.get(name), self.layout.decimal)) for name in keys]
         if overlooked := sorted({"rating", "timestamp", "rank", "score"} & set(map(plain, late))):
             self.origin.ledger.note(
                 f"{' and '.join(overlooked)} first occurs after {KEYS_WITHIN:,} rows without it, and is not used."
             )
+
+
+def encodable(text: str) -> str:
+    """Write half an emoji, which JSON can hold and UTF-8 cannot, as JSON writes it."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

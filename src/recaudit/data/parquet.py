@@ -74,11 +74,12 @@ def parts(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[pq.ParquetFile]:
+def opened(path: Path, int96_unit: str = "us") -> Iterator[pq.ParquetFile]:
     """Open one Parquet file, and turn a failure to read it into an `InputError`."""
     try:
         # Given a stream, pyarrow cannot take the path for a URL.
         with open(path, "rb") as stream:
-            yield pq.ParquetFile(stream)
+            # In nanoseconds, Spark's times beyond the year 2262 would wrap around.
+            yield pq.ParquetFile(stream, coerce_int96_timestamp_unit=int96_unit)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet ({error}). Copy or export it again.") from None

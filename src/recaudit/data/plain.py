@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from recaudit.data import canonical
-from recaudit.data.header import plain
 from recaudit.data.listfile import open_lists
 from recaudit.data.origin import Ledger
 from recaudit.data.spelling import LIST_MARK
@@ -30,8 +29,7 @@ def parts(
         name: interactions(path, columns[name], where=chosen, ledger=ledger.about(f"`{name}`"), **settings)
         for name, path in files.items()
     }
-    users = {plain(naming["user"]) for naming in columns.values()}
-    chosen.note_unmatched(ledger, private={name for name in where if plain(name) in users})
+    chosen.note_unmatched(ledger)
     return found
 
 
@@ -45,6 +43,7 @@ def interactions(
     *,
     where: Where | None = None,
     missing_ids: str = "error",
+    missing_times: str = "error",
     time_unit: str = "s",
     grades: dict[str, float] | None = None,
     ledger: Ledger | None = None,
@@ -59,7 +58,9 @@ def interactions(
     rows = table.read(columns | tested)
     if where and tested:
         rows = rows.loc[where.choose(table.origin, rows[list(tested)].rename(columns=tested)), list(columns)]
-    rows = canonical.interactions(table.origin, rows, feedback, decimal, date_format, missing_ids, time_unit, grades)
+    rows = canonical.interactions(
+        table.origin, rows, feedback, decimal, date_format, missing_ids, time_unit, grades, missing_times
+    )
     return rows.reset_index(drop=True)
 
 

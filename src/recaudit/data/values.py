@@ -1,13 +1,12 @@
-"""Turn a column, of text or of any other type, into text, numbers or times, or say which line does not fit."""
+"""Turn a column, of text or of any other type, into text or numbers, or say which line does not fit."""
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_integer_dtype, is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from recaudit.data.header import BLANKS
 from recaudit.data.origin import Origin
 from recaudit.data.spelling import text_of
-from recaudit.times import PER_SECOND
 
 EXPONENT = r"-?\d(?:[.,]\d+)?[eE]\+\d{1,2}"
 NUMBER = r"-?\d+([.,]\d+)?([eE][-+]?\d{1,2})?"
@@ -108,66 +107,3 @@ def parse_numbers(values: pd.Series, decimal: str | None) -> pd.Series:
         values = values.str.replace(",", ".", regex=False)
     values = values.str.lower().replace({"true": "1", "false": "0"})
     return pd.to_numeric(values, errors="coerce").astype("float64")
-
-
-def times(origin: Origin, column: pd.Series, date_format: str | None, unit: str = "s") -> pd.Series:
-    """Return dates, or epoch numbers of this unit, as seconds since 1970. No cell may be empty."""
-    is_date = is_datetime64_any_dtype(column)
-    epoch = None if date_format or is_date else epoch_numbers(origin, column)
-    if epoch is None:
-        seconds = dates(origin, column if is_date else required(origin, as_text(column)), date_format)
-    else:
-        # Without a division, large whole numbers keep all their digits, and so their order.
-        seconds = epoch if unit == "s" else epoch / PER_SECOND[unit]
-    is_whole = is_integer_dtype(seconds) or ((seconds % 1 == 0) & (seconds.abs() < 2**63)).all()
-    return seconds.astype("int64") if is_whole else seconds
-
-
-def epoch_numbers(origin: Origin, column: pd.Series) -> pd.Series | None:
-    """Return the column as numbers, or None if it holds anything else."""
-    if is_numeric_dtype(column):
-        return column if is_integer_dtype(column) else numbers(origin, column, None)
-    text = required(origin, as_text(column))
-    if text.str.fullmatch(r"-?\d{1,18}|1\d{18}").all():
-        return text.astype("int64[pyarrow]").astype("int64")
-    if not text.str.fullmatch(NUMBER).all():
-        return None
-    refuse_rounded(origin, text)
-    return text.str.replace(",", ".", regex=False).astype("float64[pyarrow]").astype("float64")
-
-
-def dates(origin: Origin, column: pd.Series, date_format: str | None) -> pd.Series:
-    """Return seconds since 1970, with NaN for an empty cell. A date is in UTC unless it names an offset."""
-    if not is_datetime64_any_dtype(column):
-        column = as_text(column)
-    try:
-        moments = pd.to_datetime(column, format=date_format or "ISO8601", errors="coerce", utc=True)
-    except ValueError as error:
-        origin.refuse(column.index[0], f"`date_format` cannot be used ({error}).")
-    bad = moments.isna() & column.notna()
-    if bad.any():
-        # Among epoch numbers every cell fails as a date, and the one to show is the one that is no number.
-        odd = bad & ~column.str.fullmatch(NUMBER)
-        bad = odd if odd.any() else bad
-        expected = f"a date like {date_format}" if date_format else "an epoch number or an ISO date, like the others"
-        origin.fail(
-            bad,
-            f"the {column.name} '{column[bad].iloc[0]}' is not {expected}. Say whether day or "
-            'month comes first with `date_format:`, such as "%d/%m/%Y %H:%M".',
-        )
-    seconds: pd.Series = (moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
-    return seconds.astype("float64")
-
-
-def refuse_rounded(origin: Origin, text: pd.Series) -> None:
-    """Refuse timestamps that have lost their last digits.
-
-    A round time may be written as `1.7e+09`. Where most are, and they repeat, a spreadsheet has cut them.
-    """
-    short = text.str.fullmatch(r"\d([.,]\d{1,5})?[eE]\+?(0?9|1\d)")
-    if short.mean() > 0.5 and text[short].duplicated().any():
-        origin.fail(
-            short,
-            f"the {text.name} '{text[short].iloc[0]}' is in exponent notation and has lost its last digits. "
-            "Export the column again as whole numbers or as dates.",
-        )

@@ -11,7 +11,8 @@ from recaudit.data.ids import without_decimals
 from recaudit.data.labels import essence
 from recaudit.data.origin import Ledger, Origin
 from recaudit.data.spelling import text_of
-from recaudit.data.values import NUMBER, as_text, dates, distinct_values, numbers
+from recaudit.data.times import dates, is_blank, refuse_unread
+from recaudit.data.values import NUMBER, as_text, distinct_values, numbers
 from recaudit.errors import InputError
 
 BOUNDS = {"above": operator.gt, "below": operator.lt, "at_least": operator.ge, "at_most": operator.le}
@@ -27,6 +28,7 @@ class Where:
     conditions: dict[str, dict[str, Any]]
     decimal: str | None = None
     date_format: str | None = None
+    may_leave_none: bool = False
     seen: dict[str, set[str]] = field(default_factory=dict)
 
     def choose(self, origin: Origin, columns: pd.DataFrame) -> pd.Index:
@@ -37,7 +39,7 @@ class Where:
             met = self.listed(everything[name]).loc[columns.index]
             # Only the rows that the lists keep are held against the bounds.
             met[met] = self.within(origin, columns.loc[met, name]).to_numpy()
-            if len(columns) and not met.any():
+            if len(columns) and not met.any() and not self.may_leave_none:
                 values = as_text(columns[name]).dropna().unique()[:5]
                 raise InputError(
                     f"{origin.name}: no row is left by `where` on '{name}', which has values such as "
@@ -78,16 +80,19 @@ class Where:
             origin.refuse(
                 first.index[0], f"`where` compares the {column.name} with a date, but it is a number. Give a number."
             )
-        return dates(origin, column, self.date_format)
+        seconds = dates(column, self.date_format)
+        refuse_unread(
+            origin, column, ~is_blank(column[seconds.isna()]).reindex(column.index, fill_value=True), self.date_format
+        )
+        return seconds
 
-    def note_unmatched(self, ledger: Ledger, private: set[str]) -> None:
-        """Point out listed values that no row has. Those of the `private` columns are ids, and go unnamed."""
+    def note_unmatched(self, ledger: Ledger) -> None:
+        """Point out listed values that no row has. The notes are passed on, and any value could name a person."""
         for name, present in self.seen.items():
-            listed = [*self.conditions[name].get("in", []), *self.conditions[name].get("not", [])]
-            for value, wanted in zip(listed, comparable(listed), strict=True):
-                if wanted not in present:
-                    what = "an id" if name in private else f"'{text_of(value)}'"
-                    ledger.notes.append(f"`where` lists {what} for {name}, which no row has.")
+            for key in ("in", "not"):
+                for place, wanted in enumerate(comparable(self.conditions[name].get(key, [])), start=1):
+                    if wanted not in present:
+                        ledger.notes.append(f"No row has value number {place} of those that `where` lists for {name}.")
 
 
 def comparable(values: list[Any]) -> list[str]:

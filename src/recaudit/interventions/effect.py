@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.context import Context, Known
+from recaudit.data.times import check_times
 from recaudit.errors import InputError
 from recaudit.interventions.base import Intervention
 from recaudit.pairs import distinct, pair_codes
@@ -27,6 +28,8 @@ def intervene(
 ) -> pd.DataFrame:
     """Return the training rows after the intervention, or say what is wrong with what it returned."""
     name, given = type(method).__name__, rows.drop(columns="events", errors="ignore")
+    if "timestamp" in method.needs:
+        check_times(rows["timestamp"], as_dates=False)
     if method.prepared_by is not None and "prepared" not in facts:
         facts["prepared"] = method.prepare(given, context_for(method, rows, audience, seed, known, **facts))
     kept = method.apply(given, context_for(method, rows, audience, seed, known, **facts))

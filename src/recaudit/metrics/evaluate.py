@@ -14,6 +14,7 @@ from recaudit.metrics.lists import Conventions, ScoredLists
 from recaudit.pairs import encode, matrix
 from recaudit.protocol.labels import is_positive
 from recaudit.protocol.pool import Pool
+from recaudit.protocol.pooling import pooled
 from recaudit.protocol.seen import ALWAYS_SCORED, Seen, View
 from recaudit.records import Ties
 
@@ -100,7 +101,7 @@ class Evaluator:
     def grouped(self, lists: ScoredLists, has_rows: np.ndarray) -> tuple[list[groups.Grouped], list[groups.Grouped]]:
         """Return every grouping of the evaluated users, and of the catalogue's items."""
         known, smallest = self.context.known, self.conventions.min_group_size
-        user_labels = needed(known.user_groups, "groups").reindex(lists.context.users)
+        user_labels = pooled(needed(known.user_groups, "groups").reindex(lists.context.users), smallest)
         item_labels = needed(known.items, "item_groups").groups.reindex(self.context.items)[lists.in_catalogue]
         shown, excluded = lists.shown[:, lists.in_catalogue], lists.excluded[:, lists.in_catalogue]
         rows = self.context.item_facts["popularity"].to_numpy()[lists.in_catalogue]

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from recaudit.metrics.exposure import expected_coverage
 from recaudit.metrics.jackknife import share
+from recaudit.protocol.pooling import POOLED
 
 
 @dataclass
@@ -45,6 +46,7 @@ def user_groups(labels: pd.Series, has_rows: np.ndarray, min_group_size: int) ->
     found = Grouped.of("user", labels, min_group_size)
     # A group of new users says nothing of the model, which has never seen them.
     found.table["measured"] &= np.array([has_rows[own].any() for own in found.members])
+    found.table["measured"] &= found.table["group"] != POOLED
     return found
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from recaudit.metrics.base import Resampled
 from recaudit.metrics.catalogue import MetricInfo
 from recaudit.metrics.lists import ScoredLists
-from recaudit.privacy.inference import guessable, leak_auc
+from recaudit.privacy.inference import FOLDS, Attacker, guessable
 
 
 class LeakFromLists(Resampled):
@@ -19,7 +19,8 @@ class LeakFromLists(Resampled):
         """Attack the lists of the users who have a history."""
         context, has_history = lists.context, lists.history.count_nonzero(axis=1) > 0
         codes = guessable(context.user_group.where(has_history), lists.conventions.min_group_size)
-        return leak_auc(lists.shown, context.users, codes, lists.weights, context.seed)
+        attacker = Attacker(context.users, codes, lists.weights, context.seed)
+        return attacker.auc(lists.shown, lists.shown, attacker.parts(FOLDS))
 
 
 def of_the_rows(label: str, meaning: str) -> MetricInfo:

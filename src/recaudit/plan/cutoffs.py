@@ -8,16 +8,14 @@ from recaudit.config.methods import Choice, Tuned
 from recaudit.config.protocol import Protocol
 from recaudit.plan.pipeline import Pipeline, TrainingRows
 from recaudit.plan.steps import Step
-from recaudit.protocol.cutoff import Cutoff
+from recaudit.protocol.cutoff import AUTO, Cutoff
 from recaudit.times import moment, written
-
-AUTO = 3
 
 
 def cutoffs(protocol: Protocol) -> list[Cutoff]:
     """Return the protocol's cutoffs in the order of time. The dates of `auto` are known only once the data is read."""
     if protocol.cutoff == "auto":
-        return [Cutoff(None, horizons, protocol.horizon_days, "test") for horizons in range(AUTO, 0, -1)]
+        return [Cutoff(None, place, protocol.horizon_days, "test") for place in range(AUTO, 0, -1)]
     return [Cutoff(at, 0, protocol.horizon_days, "test") for at in sorted(map(moment, protocol.cutoff or []))]
 
 
@@ -27,7 +25,7 @@ class Experiment(Pipeline):
     def __init__(self, like: Pipeline, cutoff: Cutoff) -> None:
         super().__init__(like.config, like.study, like.source, like.splitter, like.seed)
         self.moment = cutoff
-        self.cutoff = f"auto{AUTO + 1 - cutoff.before_end}" if cutoff.at is None else written(cutoff.at)
+        self.cutoff = f"auto{AUTO + 1 - cutoff.from_the_end}" if cutoff.at is None else written(cutoff.at)
         self.repeat += f"-{self.cutoff[:10]}" + ("-valid" if cutoff.part == "valid" else "")
 
     def split(self, tunes: bool = False, splitter: Choice | None = None) -> Step:

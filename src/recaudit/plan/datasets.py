@@ -131,7 +131,7 @@ class Source:
         columns = {key: {ours: found[ours] for ours in first} for key, found in columns.items()}
         where = {name: asked.model_dump(by_alias=True, exclude_none=True) for name, asked in settings.where.items()}
         params: dict[str, Any] = {"columns": columns, "feedback": self.feedback, "dialect": settings.dialect()}
-        params |= {"where": where, "missing_ids": settings.missing_ids}
+        params |= {"where": where, "missing_ids": settings.missing_ids, "missing_times": settings.missing_times}
         params |= {"decimal": settings.decimal, "date_format": settings.date_format, "time_unit": settings.time_unit}
         params["grades"] = next(iter(settings.grades.values()), None)
         return self.steps.add(
@@ -198,6 +198,13 @@ class Source:
             "methods": [table["reader"]] if table and "reader" in table else [],
             "after": self.waits(files),
         }
+
+    def main_groups(self) -> dict[str, Any]:
+        """Return what `attributes` does, for the users' main grouping alone."""
+        grouping = self.groupings("user")[0]
+        reading = self.attributes("user", grouping)
+        reading["settings"]["groupings"] = [grouping]
+        return reading
 
     def unverified(self) -> dict[str, str]:
         """Return, for `rows`, `user` and `item`, a file of it that is not known to be the published one."""

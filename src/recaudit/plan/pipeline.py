@@ -125,8 +125,14 @@ class Pipeline:
     def attack(self, rows: TrainingRows) -> Step:
         """Plan the attack on the rows that are on file. An intervention that deletes nothing leaves them all."""
         kept = rows.kept if rows.deletes else None
-        inputs = {"split": rows.split, "kept": kept, "user_groups": self.user_groups(rows.split)}
-        settings = {"seed": self.seed, **self.protocol.pick("min_group_size")}
+        inputs: Inputs = {"split": rows.split, "kept": kept, "user_groups": self.user_groups(rows.split)}
+        settings: dict[str, Any] = {"seed": self.seed, **self.protocol.pick("min_group_size")}
+        if kept and "user_groups" in kept.inputs:
+            # The attack applies the policy again, without the groups of the users whom it learns from.
+            how: dict[str, Any] = {"methods": [kept.settings["method"]["path"]], "sized_by": kept.sized_by}
+            return self.add(
+                "attack_rows", kept.label, settings | {"policy": kept.settings}, kept.inputs | inputs, **how
+            )
         return self.add("attack_rows", kept.label if kept else "full", settings, inputs)
 
     def train(

@@ -29,7 +29,7 @@ def provenance(name: str, config: Config, parts: list[Runs], steps: list[Step]) 
         edges=sorted(edges | {("aggregate", "report")}),
         methods=[described(*key, method) for key, method in methods.items()],
         config=runnable,
-        shown=without_folders(runnable),
+        shown=without_folders(runnable | {"datasets": without_values(runnable["datasets"])}),
         defaults=without_folders(defaults),
         checksums=checksums(steps),
         versions=versions(steps),
@@ -95,6 +95,14 @@ def without_folders(value: Any, key: str = "") -> Any:
     if isinstance(value, str) and (key in PATHS or value.startswith(("/", "~/"))):
         return PurePath(value).name or value
     return value
+
+
+def without_values(datasets: dict[str, Any]) -> dict[str, Any]:
+    """Name only the columns that `where` tests. Its values can be the ids or addresses of people."""
+    return {
+        name: own | ({"where": dict.fromkeys(own["where"], "(not shown)")} if "where" in own else {})
+        for name, own in datasets.items()
+    }
 
 
 def checksums(steps: list[Step]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """How well an attacker infers a user's group from the items that are linked to them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, diags_array
@@ -18,12 +20,12 @@ def guessable(group: pd.Series, min_group_size: int) -> np.ndarray:
     return np.full(len(group), -1) if "activity" in str(group.name).split(" × ") else codes
 
 
-def folds_of(users: pd.Index, codes: np.ndarray, seed: int) -> np.ndarray:
+def folds_of(users: pd.Index, codes: np.ndarray, seed: int, folds: int = FOLDS) -> np.ndarray:
     """Deal each group's users out to the folds in turn. Every run of a seed gets the same folds."""
     order = hash_order(seed, users)
     order = order[np.argsort(codes[order], kind="stable")]
     fold = np.empty(len(users), int)
-    fold[order] = np.arange(len(users)) % FOLDS
+    fold[order] = np.arange(len(users)) % folds
     return fold
 
 
@@ -36,28 +38,54 @@ def weighted_auc(score: np.ndarray, positive: np.ndarray, weights: np.ndarray) -
     return divide(wins, above.sum(axis=1) * below.sum(axis=1))
 
 
-def leak_auc(items: csr_array, users: pd.Index, codes: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
-    """Return the attacker's ROC AUC for each sample of the users, or NaN if there are not two groups to tell apart.
+@dataclass
+class Attacker:
+    """Infers the groups of some users from their items, with what it has learnt from the others."""
 
-    Args:
-        items: A users × items matrix of ones.
-        users: The ids of its rows.
-        codes: Each user's group, as `guessable` numbers them.
-        weights: The jackknife's samples × users array.
-        seed: It decides the folds.
-    """
-    known, groups = np.flatnonzero(codes >= 0), np.unique(codes[codes >= 0])
-    if len(groups) < 2:
-        return np.full(len(weights), np.nan)
-    codes, weights, x = codes[known], weights[:, known], items[known].astype(float)
-    x = diags_array(1 / np.sqrt(np.maximum(x.sum(axis=1), 1))) @ x[:, np.flatnonzero(x.sum(axis=0))]
-    fold = folds_of(users[known], codes, seed)
-    # Of two groups, either against the other is the same task.
-    tasks = [(group, held_out) for group in groups[len(groups) == 2 :] for held_out in range(FOLDS)]
-    labels = np.column_stack([codes == group for group, _ in tasks])
-    tested = np.column_stack([fold == held_out for _, held_out in tasks])
-    scores = logistic_scores(x, labels, ~tested)
-    by_task = [weighted_auc(scores[own, n], labels[own, n], weights[:, own]) for n, own in enumerate(tested.T)]
-    samples: np.ndarray = pd.DataFrame(by_task).mean().to_numpy()
-    # Each user is both tested on and learnt from, and the samples vary only the first. That is up to half the variance.
-    return samples[0] + np.sqrt(2) * (samples - samples[0])
+    users: pd.Index
+    codes: np.ndarray
+    """Each user's group, as `guessable` numbers them."""
+    weights: np.ndarray
+    """The jackknife's samples × users array."""
+    seed: int
+
+    @property
+    def has_a_task(self) -> bool:
+        """Whether there are two groups to tell apart."""
+        return len(np.unique(self.codes[self.codes >= 0])) > 1
+
+    def parts(self, count: int) -> np.ndarray:
+        """Divide the users whose group can be guessed, and return a row for each part that marks its users."""
+        known, fold = self.codes >= 0, np.full(len(self.users), -1)
+        fold[known] = folds_of(self.users[known], self.codes[known], self.seed, count)
+        marks: np.ndarray = fold == np.arange(count)[:, None]
+        return marks
+
+    def auc(self, learnt: csr_array, seen: csr_array, parts: np.ndarray) -> np.ndarray:
+        """Return the ROC AUC for each sample of the users, as a mean over the parts, or NaN if there is no task.
+
+        Args:
+            learnt: A users × items matrix of the items that it learns from, for the users outside a part.
+            seen: The same of the items that it sees of the users within the part.
+            parts: The users to attack, with a row for each part.
+        """
+        if not self.has_a_task:
+            return np.full(len(self.weights), np.nan)
+        known, groups = self.codes >= 0, np.unique(self.codes[self.codes >= 0])
+        used, weights = np.flatnonzero(learnt[known].sum(axis=0)), self.weights[:, known]
+        learnt, seen = (unit_rows(items[known])[:, used] for items in (learnt, seen))
+        # Of two groups, either against the other is the same task.
+        tasks = [(group, part) for group in groups[len(groups) == 2 :] for part in parts]
+        labels = np.column_stack([self.codes[known] == group for group, _ in tasks])
+        tested = np.column_stack([part[known] for _, part in tasks])
+        scores = logistic_scores(learnt, labels, ~tested, seen)
+        by_task = [weighted_auc(scores[own, n], labels[own, n], weights[:, own]) for n, own in enumerate(tested.T)]
+        samples: np.ndarray = pd.DataFrame(by_task).mean().to_numpy()
+        # Each user is both tested on and learnt from, and the samples vary only the first. That is up to half the
+        # variance.
+        return samples[0] + np.sqrt(2) * (samples - samples[0])
+
+
+def unit_rows(items: csr_array) -> csr_array:
+    """Scale each user's row of ones to length 1."""
+    return csr_array(diags_array(1 / np.sqrt(np.maximum(items.sum(axis=1, dtype=float), 1))) @ items.astype(float))

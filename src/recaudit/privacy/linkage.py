@@ -4,12 +4,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 
-def singled_out(kept: csr_array, train: csr_array, users: np.ndarray) -> np.ndarray:
+def singled_out(kept: csr_array, train: csr_array, users: np.ndarray, outsized: np.ndarray) -> np.ndarray:
     """Mark those of `users` whose kept items are all found together in no other user's training rows.
 
-    Both matrices are users × items. A user with no kept row is not singled out.
+    Both matrices are users × items. A user with no kept row is not singled out. Nobody can hide behind one of
+    `outsized`, such as a crawler, whom an attacker would pass over.
     """
-    by_item = train.tocsc()
+    by_item = csr_array(train * ~outsized[:, None]).tocsc()
+    by_item.eliminate_zeros()
     by_item.sort_indices()
     holders = np.split(by_item.indices, by_item.indptr[1:-1])
     popularity = np.diff(by_item.indptr)

@@ -29,9 +29,9 @@ def solve(times: Callable[[np.ndarray], np.ndarray], target: np.ndarray) -> np.n
     return found
 
 
-def logistic_scores(x: csr_array, labels: np.ndarray, learns: np.ndarray) -> np.ndarray:
-    """Fit a regression for each column of `labels`, on the users that `learns` marks, and return everyone's scores."""
-    x = hstack([np.ones((x.shape[0], 1)), x], format="csr")
+def logistic_scores(x: csr_array, labels: np.ndarray, learns: np.ndarray, scored: csr_array) -> np.ndarray:
+    """Fit a regression for each column of `labels`, on the users that `learns` marks, and score `scored`."""
+    x, scored = (hstack([np.ones((own.shape[0], 1)), own], format="csr") for own in (x, scored))
     transposed, sign = x.T.tocsr(), np.where(labels, 1.0, -1.0)
     # The first weight is the intercept, which is not penalized.
     penalty = (np.arange(x.shape[1]) > 0)[:, None]
@@ -47,11 +47,10 @@ def logistic_scores(x: csr_array, labels: np.ndarray, learns: np.ndarray) -> np.
 
     weights = np.zeros((x.shape[1], labels.shape[1]))
     for _ in range(MOST_STEPS):
-        scores: np.ndarray = x @ weights
-        chance = (1 + np.tanh(scores / 2)) / 2
+        chance = (1 + np.tanh(x @ weights / 2)) / 2
         slope = transposed @ ((chance - labels) * learns) + penalty * weights
         if np.abs(slope).max() <= TOLERANCE:
-            return scores
+            return np.asarray(scored @ weights)
         step, before = newton_step(chance, slope), loss(weights)
         # Far from the minimum, a whole step can overshoot it.
         while (overshot := loss(weights + step) > before * (1 + 1e-12)).any():

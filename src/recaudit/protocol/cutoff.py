@@ -10,14 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from recaudit.data.times import check_times, span_of
 from recaudit.errors import InputError
 from recaudit.pairs import distinct, occurs_in
+from recaudit.protocol.calendar import Calendar
 from recaudit.protocol.prepare import filter_rows, merge_repeats
 from recaudit.protocol.split import Split, shuffled
 from recaudit.records import Period
 from recaudit.seeds import derive
-from recaudit.times import DAY, refuse_implausible, written
+from recaudit.times import DAY, written
 
+AUTO = 3
+"""The number of cutoffs that `auto` stands for."""
 HORIZONS_IN_THE_SPAN = 10
 
 
@@ -27,16 +31,29 @@ class Cutoff:
 
     at: float | None
     """Its moment, or None under `cutoff: auto`."""
-    before_end: int
-    """Under `auto`, the number of horizons by which it comes before the end of the data."""
+    from_the_end: int
+    """Under `auto`, its place among the cutoffs, where the latest is 1."""
     horizon_days: float | None
     part: str
 
-    def period(self, first: float, last: float) -> tuple[Period, list[str]]:
-        """Return the time whose rows are held out, for data from `first` to `last`, and what the audit should say."""
-        horizon = self.horizon_days * DAY if self.horizon_days else (last - first) / HORIZONS_IN_THE_SPAN
+    def placed(self, calendar: Calendar, horizon: float) -> float:
+        """Return its moment under `auto`."""
         # The added second puts the very last row inside the last horizon.
-        cutoff = math.floor(last - self.before_end * horizon) + 1 if self.at is None else self.at
+        end = math.floor(calendar.last) + 1
+        for apart in (2, 1):
+            if len(found := calendar.cutoffs(AUTO, horizon, end, apart)) == AUTO:
+                return math.ceil(found[self.from_the_end - 1])
+        raise InputError(
+            f"`cutoff: auto` needs {AUTO} periods of {horizon / DAY:.3g} days in which earlier users come back, and "
+            f"one before them. The data, from {written(calendar.first)} to {written(calendar.last)}, has too few. List "
+            "dates under `cutoff`, or choose another `horizon_days`."
+        )
+
+    def period(self, rows: pd.DataFrame, repeats_count: bool) -> tuple[Period, list[str]]:
+        """Return the time whose rows are held out, and what the audit should say."""
+        first, last = span_of(rows["timestamp"])
+        horizon = self.horizon_days * DAY if self.horizon_days else (last - first) / HORIZONS_IN_THE_SPAN
+        cutoff = self.placed(Calendar(rows, repeats_count), max(horizon, 1)) if self.at is None else self.at
         if not first < cutoff <= last:
             raise InputError(
                 f"The cutoff {written(max(cutoff, 0))} is outside the data, which runs from {written(first)} to "
@@ -82,8 +99,8 @@ def cutoff_split(
     With `repeats_count`, a held-out pair stays even if its user had it before.
     """
     time = rows["timestamp"]
-    refuse_implausible(time.min(), time.max())
-    period, notes = cutoff.period(time.min(), time.max())
+    check_times(time, as_dates=True)
+    period, notes = cutoff.period(rows, repeats_count)
     past, later = rows[time < period.start], rows[(time >= period.start) & (time < period.end)]
     everyone, earlier_users = distinct(past["user"], later["user"]), distinct(past["user"])
     left = {"": len(rows), "rows after the horizon": len(past) + len(later)}

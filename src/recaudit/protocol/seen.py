@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from recaudit.data.times import span_of
 from recaudit.errors import InputError
 from recaudit.pairs import distinct, encode, matrix
+from recaudit.protocol.crawlers import crawlers_in
 from recaudit.protocol.labels import is_positive
 from recaudit.records import SplitRecord
 from recaudit.store import Files, read_table
@@ -94,12 +96,21 @@ class Rows:
         return cls(train, valid, test, kept, deleted, SplitRecord.read(files["split"]).by_time)
 
     def events(self, users: pd.Index) -> pd.DataFrame:
-        """Count each user's training `events`, and how many were `deleted`. Without a cutoff, each row is one."""
+        """Count each user's training `events`, and how many were `deleted`. Without a cutoff, each row is one.
+
+        Deleting a crawler's rows, or those with a stray time, shows nothing of what people's rows are worth. They
+        do not count.
+        """
+        crawlers = crawlers_in(self.train).index
+        first = span_of(self.train["timestamp"])[0] if "timestamp" in self.train else None
 
         def count(rows: pd.DataFrame) -> np.ndarray:
             user = encode(rows["user"], users)
-            weights = rows["events"].to_numpy()[user >= 0] if "events" in rows else None
-            return np.bincount(user[user >= 0], weights, len(users))
+            counts = (user >= 0) & ~rows["user"].isin(crawlers).to_numpy()
+            if first is not None and "timestamp" in rows:
+                counts &= ~(rows["timestamp"] < first).to_numpy()
+            weights = rows["events"].to_numpy()[counts] if "events" in rows else None
+            return np.bincount(user[counts], weights, len(users))
 
         before = count(self.train)
         deleted = np.maximum(before - count(self.kept), 0) if self.deleted else 0

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.context import Context, Known
+from recaudit.data.times import check_times
 from recaudit.errors import InputError
 from recaudit.pairs import distinct, encode, pair_codes
 from recaudit.protocol.prepare import choose_users, filter_rows, merge_repeats
@@ -70,6 +71,8 @@ def make_split(
     """Filter, sample and merge the rows, choose the minimizing users, and let the splitter divide theirs."""
     if rows.empty:
         raise InputError("The dataset has no rows.")
+    if order == "time":
+        check_times(rows["timestamp"], as_dates=False)
     notes, sizes = [], {"": len(rows)}
     everyone = distinct(rows["user"])
     rows = filter_rows(rows, min_user_rows, min_item_rows, filter_counts)

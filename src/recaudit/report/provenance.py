@@ -1,6 +1,7 @@
 """What a report says about where it comes from, and what a reviewer needs to repeat its study."""
 
 import platform
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any
@@ -51,7 +52,7 @@ class Provenance(Record):
             "defaults": self.defaults,
         }
 
-    def changes(self, facts: dict[str, Any]) -> list[str]:
+    def changes(self, facts: dict[str, Any], kinds: Iterable[str] = ("checksums", "code", "versions")) -> list[str]:
         """Name the files, modules and libraries that are not those of the run that is being repeated."""
-        kinds = [kind for kind in ("checksums", "code", "versions") if isinstance(self.earlier.get(kind), dict)]
+        kinds = [kind for kind in kinds if isinstance(self.earlier.get(kind), dict)]
         return [name for kind in kinds for name, was in self.earlier[kind].items() if facts[kind].get(name) != was]

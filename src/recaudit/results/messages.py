@@ -13,6 +13,7 @@ from recaudit.plan.startup import stop
 from recaudit.plan.studies import Plan
 from recaudit.results.ownership import OUTDATED, StudyFolder
 from recaudit.results.publish import set_aside
+from recaudit.results.stopping import STOPPED, stopped
 
 LOCK = ".lock"
 
@@ -62,7 +63,7 @@ def failures(plan: Plan) -> str:
     """Say why jobs failed. A report of an earlier config is moved aside, so that it is not read as this one's."""
     causes: dict[str, list[str]] = {}
     for log in sorted((plan.results_dir / "logs").glob("*/*.log")):
-        if since_start(plan, log):
+        if since_start(plan, log) and not stopped.is_set():
             last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
             if last.startswith("Error:"):
                 causes.setdefault(last, []).append(f"{log.parent.name} {log.stem}")
@@ -78,5 +79,5 @@ def failures(plan: Plan) -> str:
                 lines.append(f"{outdated}, and is now in {path / OUTDATED}.")
         except (OSError, InputError) as error:
             lines.append(f"{outdated}, but could not be moved out of {path}: {error}")
-    lines.append("Finished steps are kept: the next run does only what is missing.")
+    lines.append(STOPPED if stopped.is_set() else "Finished steps are kept: the next run does only what is missing.")
     return "\n".join(lines)

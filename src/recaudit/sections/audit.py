@@ -74,6 +74,7 @@ def checks(dataset: DatasetResults, participation: pd.DataFrame) -> Findings:
     """Yield every check of one dataset, in the order of the pipeline."""
     baselines = [run for arm in dataset.arms if arm.baseline is arm for run in arm.all_runs]
     yield from data.split_checks(baselines)
+    yield from data.oddity_checks(dataset, baselines)
     yield from time.split_checks(baselines)
     yield from time.cutoff_checks(baselines)
     yield from data.group_checks(baselines)

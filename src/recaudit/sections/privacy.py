@@ -28,8 +28,7 @@ class Privacy(Section):
             risks = full[list(budget.RISKS)].dropna().to_dict()
             caption = (
                 f"On test, {way.condition}. Up and to the left is better, and bars are 95% intervals. This is what one "
-                "simple attacker achieves. Where a list of seen items is kept too, the risk is that of the full data. "
-                "A leak under 0.5 is no better than 0.5: it arises where rows were chosen by the same users' groups."
+                "simple attacker achieves. Where a list of seen items is kept too, the risk is that of the full data."
             )
             figure = figures.against_risk(points, risks, view.plan.metrics, figures.palette_of(summary))
             yield Picture(

@@ -16,6 +16,7 @@ from recaudit.analysis.budget import (
     by_cutoff,
     candidates,
     choose,
+    deletes,
     known_users,
     losers,
     of_best_model,
@@ -56,7 +57,7 @@ def refusal(policy: Policy, goal: str) -> str:
     figures = f"The nearest, {name(policy)}, {keeps(policy.valid)} on validation"
     if policy.valid.word == CANNOT_TELL:
         cause = "its interval reaches below the goal" if policy.arm.ranked else "ties decided most of its lists"
-        cause = cause if rows_deleted(policy.arm, "valid") else "it deletes nothing there"
+        cause = cause if deletes(policy.arm, "valid") else "it deletes next to nothing there"
         more = " More cutoffs would narrow it." if policy.arm.cutoffs and "interval" in cause else ""
         return f"The data cannot tell whether any policy tried keeps {goal}. {figures}, but {cause}.{more}"
     return f"No policy tried keeps {goal}. {figures}, which is not enough."
@@ -145,7 +146,7 @@ def basis(baseline: Arm, judged: list[Policy], dataset_users: int) -> str:
     for unit, setting in dict.fromkeys((policy.budget.unit, policy.budget.setting) for policy in judged):
         own = [policy for policy in judged if (policy.budget.unit, policy.budget.setting) == (unit, setting)]
         sizes = sorted({policy.budget.value for policy in own})
-        deleting = {policy.budget.value for policy in own if rows_deleted(policy.arm)}
+        deleting = {policy.budget.value for policy in own if deletes(policy.arm)}
         idle = [size for size in sizes if size not in deleting]
         unused = f" (nothing is deleted at {setting} = {listing(idle)})" if idle else ""
         tried.append(f"{setting} = {listing(sizes)}{unused}")
@@ -171,7 +172,7 @@ def budget_answers(judged: list[Policy], pop: Arm, keep: float, dataset_users: i
         )
         return
     share = f"{100 * keep:g}%"
-    for way in dict.fromkeys(policy.way for policy in own if rows_deleted(policy.arm)):
+    for way in dict.fromkeys(policy.way for policy in own if deletes(policy.arm)):
         overall, by_group = candidates(own, way), candidates(own, way, EVERY_GROUP)
         chosen, goal = choose(overall), f"{share} of {baseline.model}'s nDCG"
         lead_in = way.condition[0].upper() + way.condition[1:]

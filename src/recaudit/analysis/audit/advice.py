@@ -5,6 +5,15 @@ ADVICE = {
         "Merged repeats do no harm, but count as one row in every figure. Repeats that are kept flatter the model.",
         "Keep `duplicates: merge`, unless you are repeating a paper that did not.",
     ),
+    "accounts that are no single person": (
+        "They count in no share deleted, and hide nobody from the attacker. The models do learn from them.",
+        "If they are crawlers or an id that guests share, leave them out with `where`. They have the most `train_rows` "
+        "in per_user.parquet, and `recaudit init --data` names them.",
+    ),
+    "stray times": (
+        "They set no date, and count in no share deleted.",
+        "If they are mistakes, correct them, or leave them out with a bound under `where`.",
+    ),
     "repeats among the test rows": (
         "Accuracy includes predicting what a user will have again, which favours keeping long histories.",
         "If only new items count for you, remove `exclude_seen: none`.",
@@ -61,7 +70,7 @@ ADVICE = {
         "The share that these policies keep is probably understated.",
         "Set `cutoff: auto` under `protocol` before you decide on them.",
     ),
-    "policies that delete nothing": (
+    "policies that delete next to nothing": (
         "The verdict on each of them rests on the other cutoffs alone.",
         "Use later cutoffs or shorter periods.",
     ),

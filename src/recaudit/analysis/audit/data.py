@@ -3,9 +3,12 @@
 import pandas as pd
 
 from recaudit.analysis.audit.findings import Findings, naming, some
-from recaudit.analysis.people import FATES, LEFT_OUT, POOLED, left_out, why_left_out
+from recaudit.analysis.people import FATES, LEFT_OUT, left_out, why_left_out
 from recaudit.analysis.results import DatasetResults
 from recaudit.analysis.runs import Run
+from recaudit.data.origin import counted
+from recaudit.protocol.pooling import POOLED
+from recaudit.times import PLAUSIBLE, written
 
 
 def split_checks(runs: list[Run]) -> Findings:
@@ -44,6 +47,18 @@ def split_checks(runs: list[Run]) -> Findings:
     yield "held-out parts of unequal size", found if valid_rows and not 2 / 3 < valid_rows / test_rows < 3 / 2 else None
 
 
+def oddity_checks(dataset: DatasetResults, runs: list[Run]) -> Findings:
+    """Look for crawlers and for stray times. The report is passed on, so it describes an account and gives no id."""
+    shares = max((run.records.split.crawlers for run in runs), key=sum)
+    who = "One user holds" if len(shares) == 1 else f"{len(shares)} users hold"
+    found = f"{who} {sum(shares):.1%} of the training rows, and far more rows or items than any usual user does."
+    yield "accounts that are no single person", found if shares else None
+    span, strays = dataset.read.span, dataset.read.stray_rows
+    if span and PLAUSIBLE[0] <= span[0] <= span[1] < PLAUSIBLE[1]:
+        found = f"The log runs from {written(span[0])[:10]} to {written(span[1])[:10]}, apart from "
+        yield "stray times", f"{found}{counted(strays, 'row')} far outside that time." if strays else None
+
+
 def group_checks(runs: list[Run]) -> Findings:
     """Look for ids without a group, and for groups that are too small."""
     unmatched = {
@@ -70,7 +85,7 @@ def left_out_of_gaps(row: pd.Series) -> str:
     if pd.isna(row["group"]):
         return f"{members} with no {row['grouping']}"
     if row["group"] == POOLED:
-        return f"{members} whose groups by {row['grouping']} are under `min_group_size`"
+        return f"{members} whose groups by {row['grouping']} are pooled for `min_group_size`"
     return f"{members} with {row['grouping']} {row['group']}"
 
 

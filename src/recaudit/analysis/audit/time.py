@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from recaudit.analysis.arms import Arm
+from recaudit.analysis.arms import NEXT_TO_NOTHING, Arm
 from recaudit.analysis.audit.findings import Findings, naming
 from recaudit.analysis.runs import Run
 
@@ -67,6 +67,9 @@ def policy_checks(arms: list[Arm]) -> Findings:
     )
     yield "recent rows tested on older ones", naming(template, stale)
     idle = (
-        f"{arm.label} at {run.cutoff}" for arm in timed for run in arm.runs if run.cutoff and not run.deleted("test")
+        f"{arm.label} at {run.cutoff}"
+        for arm in timed
+        for run in arm.runs
+        if run.cutoff and run.deleted("test") < NEXT_TO_NOTHING
     )
-    yield "policies that delete nothing", naming("These are no evidence, and count in no verdict: {}.", idle)
+    yield "policies that delete next to nothing", naming("These are no evidence, and count in no verdict: {}.", idle)
