@@ -22,7 +22,7 @@ from recaudit.models.ranking import Validator
 from recaudit.models.training import prepare
 from recaudit.pairs import distinct, matrix
 from recaudit.protocol.seen import Rows
-from recaudit.protocol.split import make_split
+from recaudit.splitters.split import make_split
 
 GOAL, MOST_EPOCHS = 0.25, 80
 

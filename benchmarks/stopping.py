@@ -22,7 +22,7 @@ from recaudit.data import movielens
 from recaudit.method import build
 from recaudit.models.training import prepare
 from recaudit.protocol.seen import Rows
-from recaudit.protocol.split import make_split
+from recaudit.splitters.split import make_split
 
 SIZES = [1, 3, 7, 15, 100, None]
 LONG = {"patience": 10**6}

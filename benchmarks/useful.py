@@ -26,7 +26,7 @@ from recaudit.models.training import prepare
 from recaudit.pairs import distinct, lookup, matrix
 from recaudit.protocol.pool import Ranking
 from recaudit.protocol.seen import Rows
-from recaudit.protocol.split import make_split
+from recaudit.splitters.split import make_split
 
 RULES = list(registry.INTERVENTIONS)[:7]
 SIZES = [3, 7, 15, 30, 50, 100]

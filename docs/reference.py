@@ -9,23 +9,24 @@ from typing import Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from recaudit import api, registry, stored
-from recaudit.analysis.summaries import SUMMARIES
+from recaudit import api, registry
 from recaudit.config.datasets import Columns, Dataset, File, Items, ListColumns, ReadyLists, Users
-from recaudit.config.grid import built_in, catalogue
 from recaudit.config.paper import Paper, PaperFigure, PaperTable
 from recaudit.config.protocol import Protocol
-from recaudit.config.schema import Claim, Config, Difference, Printed, Questions, Study
+from recaudit.config.schema import Claim, Config, Departure, Printed, Questions, Study
 from recaudit.config.where import Condition
 from recaudit.metrics.base import Metric
+from recaudit.plan.grid import built_in, catalogue
 from recaudit.report.page import glossary
+from recaudit.runs import published
+from recaudit.runs.summaries import SUMMARIES
 
 MARK = "<!-- Below this line, docs/reference.py writes the page from the source. -->\n"
 SETTINGS = {"Top level": Config, "Study": Study, "Protocol": Protocol, "Questions": Questions, "Dataset": Dataset}
 SETTINGS |= {"Columns": Columns, "Condition": Condition, "Users": Users, "Items": Items, "File": File}
 SETTINGS |= {"Ready lists": ReadyLists, "Ready lists: columns": ListColumns}
 SETTINGS |= {"Paper": Paper, "Paper: tables": PaperTable, "Paper: figures": PaperFigure}
-SETTINGS |= {"Printed": Printed, "Printed: differences": Difference, "Claim": Claim}
+SETTINGS |= {"Printed": Printed, "Printed: differences": Departure, "Claim": Claim}
 
 
 def choices(annotation):
@@ -106,8 +107,8 @@ def functions():
     for name in ("minimize", "rerank", "evaluate", "load", "compare"):
         lines += function(name, getattr(api, name))
     lines += ["## Methods of a loaded study and of its runs", ""]
-    lines += function("study.run", stored.StoredStudy.run) + function("study.table", stored.StoredStudy.table)
-    return "\n".join(lines + function("run.lists", stored.StoredRun.lists))
+    lines += function("study.run", published.StoredStudy.run) + function("study.table", published.StoredStudy.table)
+    return "\n".join(lines + function("run.lists", published.StoredRun.lists))
 
 
 def pages():

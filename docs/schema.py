@@ -72,7 +72,7 @@ def schema():
     cutoff = kinds["Protocol"]["properties"]["cutoff"]
     cutoff["anyOf"].append({"type": "string"})
     found["properties"]["run"] = one_or_several(found["properties"]["run"])
-    cells = kinds["Difference"]["properties"]["where"]
+    cells = kinds["Departure"]["properties"]["where"]
     cells["additionalProperties"] = one_or_several(cells["additionalProperties"])
     kinds["File"] = {"anyOf": [{"type": "string"}, kinds["File"]]}
     kinds["Condition"] = {"anyOf": [SCALAR, {"type": "array"}, kinds["Condition"]]}

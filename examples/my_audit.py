@@ -80,8 +80,8 @@ class Losers(Section):
 
     def compute(self, results):
         rows = [
-            arm.key() | {"users": (arm.per_user("ndcg") < arm.baseline.per_user("ndcg")).sum(axis=1).mean()}
-            for arm in results.arms
+            run.key() | {"users": (run.per_user("ndcg") < run.baseline.per_user("ndcg")).sum(axis=1).mean()}
+            for run in results.runs
         ]
         return {"losers": pd.DataFrame(rows)}
 

@@ -77,7 +77,7 @@ def server(loopback):
 def real_data():
     folder = os.environ.get("RECAUDIT_TEST_DATA")
     if not folder or not Path(folder).is_dir():
-        pytest.skip("needs real data: set RECAUDIT_TEST_DATA (see docs/extending.md)")
+        pytest.skip("needs real data: set RECAUDIT_TEST_DATA (see docs/code.md)")
     return Path(folder).resolve()
 
 

@@ -1,18 +1,26 @@
 """Runs with the results that a test gives them, for checking the analysis without a model."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 
 from recaudit import registry
-from recaudit.analysis import arms
-from recaudit.analysis.by_user import ByUser, Evaluated, UserTable
-from recaudit.analysis.runs import Run
-from recaudit.analysis.study import Budget, RunPlan, RunSteps
-from recaudit.analysis.summaries import SUMMARIES
-from recaudit.config.grid import built_in, catalogue
+from recaudit.config.protocol import Protocol
+from recaudit.config.schema import Questions
 from recaudit.metrics.base import Metric
-from recaudit.metrics.jackknife import BLOCKS
+from recaudit.plan.grid import built_in, catalogue
 from recaudit.records import Ties
+from recaudit.runs.by_user import ByUser, Evaluated, UserTable
+from recaudit.runs.people import participation
+from recaudit.runs.plan import Budget, RepeatPlan, RepeatSteps
+from recaudit.runs.repeat import Repeat
+from recaudit.runs.results import DatasetResults, StudyResults
+from recaudit.runs.run import gather as gather_runs
+from recaudit.runs.summaries import SUMMARIES
+from recaudit.sections.folder import Folder
+from recaudit.stats.jackknife import BLOCKS
+from recaudit.study.words import verdict_of
 
 METRICS = catalogue([built_in(name, Metric) for name in registry.METRICS]) | SUMMARIES
 PER_USER = ["ndcg", "ndcg_kept", "ndcg_history"]
@@ -20,7 +28,23 @@ SIZES = {"train_rows": 10, "deleted_events": 0, "held_out_rows": 2, "relevant_ro
 
 
 def gather(runs):
-    return arms.gather(runs, METRICS)
+    return gather_runs(runs, METRICS)
+
+
+def decided(repeats, *topics, pop=0.1, exclude_seen="kept", named=(), **questions):
+    """The results after these questions were decided in turn, with their `answers` and their `verdicts`."""
+    users = len(repeats[0].labels)
+    *runs, floor = gather([*repeats, run(np.resize(pop, users), model="pop", yardstick=True)])
+    plan = SimpleNamespace(protocol=Protocol(exclude_seen=exclude_seen), has_providers=False, named_groupings=named)
+    dataset = DatasetResults("shop", plan, None, runs, floor, Questions(**questions))
+    results, labels = StudyResults(SimpleNamespace(questions=dataset.questions), 10, [dataset]), repeats[0].labels
+    counts = participation(labels, pd.Series("tested", labels.index), labels.index.to_series(), 1, False)
+    results.tables["participation"] = counts.assign(dataset="shop")
+    for folder in (Folder(package=registry.SECTIONS[topic]) for topic in topics):
+        results.tables |= folder.compute(results)
+        dataset.answers += folder.verdicts(results, dataset)
+    results.answers, results.verdicts = dataset.answers, list(map(verdict_of, dataset.answers))
+    return results
 
 
 def by_user(frame):
@@ -28,8 +52,8 @@ def by_user(frame):
 
 
 def plan_of(ranking="train/x", **fields):
-    steps = RunSteps(split="", ranking=ranking, user_groups="", item_groups="", evaluation="", attack="")
-    return RunPlan(**{"dataset": "shop", "k": 10, "model": "ease"} | fields, steps=steps)
+    steps = RepeatSteps(split="", ranking=ranking, user_groups="", item_groups="", evaluation="", attack="")
+    return RepeatPlan(**{"dataset": "shop", "k": 10, "model": "ease"} | fields, steps=steps)
 
 
 def run(
@@ -64,6 +88,7 @@ def run(
         floor=model == "pop",
         yardstick=yardstick,
         intervention=intervention,
+        intervention_class=registry.INTERVENTIONS.get(intervention),
         intervention_params={"n": n} if n else {},
         budget=Budget(value=n, unit=unit, setting="n") if n else None,
         reranker=reranker,
@@ -91,9 +116,9 @@ def run(
         | together[part]
         for part, own in users.groupby("part")
     }
-    wobble = np.resize([1, -1], BLOCKS) * noise * (reranker != "none") / np.sqrt(BLOCKS - 1)
+    wobble = np.resize([1, -1], BLOCKS) * noise * (reranker != "none" or noise > 0.1) / np.sqrt(BLOCKS - 1)
     replicates = {part: {name: value + wobble for name, value in own.items()} for part, own in found.items()}
-    return Run(
+    return Repeat(
         plan,
         None,
         found,

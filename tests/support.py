@@ -17,7 +17,7 @@ from recaudit.config.methods import splitter_of
 from recaudit.config.protocol import SAMPLING
 from recaudit.plan import sources
 from recaudit.plan.studies import Plan
-from recaudit.protocol.split import make_split
+from recaudit.splitters.split import make_split
 
 ROOT = Path(__file__).resolve().parents[1]
 ODD_IDS = ["007", "7", "NA", "null", "[PAD]", "Zoë", "12345678901234567890"]

@@ -2,13 +2,11 @@
 
 import numpy as np
 import pytest
-from made_up import gather, run
+from made_up import decided, gather, run
 
-from recaudit.analysis import budget
-from recaudit.analysis.answers.budget import budget_answers
-from recaudit.analysis.arms import advised_models, best_model
-from recaudit.analysis.intervals import Estimate
-from recaudit.config.schema import Questions
+from recaudit.questions.budget.policies import grade
+from recaudit.runs.run import advised_models, best_model
+from recaudit.stats.intervals import Estimate
 
 FULL = np.full(40, 0.5)
 
@@ -22,12 +20,11 @@ def policy(n, test, valid=None, strategy="recent", **rest):
     return run(test, valid, intervention=strategy, n=n, **rest)
 
 
-def answer(*runs, full=None, pop=FULL / 5, exclude_seen="kept"):
-    """The budget's rows by way and scope, and its sentences."""
-    *arms, floor = gather([full or run(FULL), *runs, run(pop, model="pop", yardstick=True)])
-    policies = budget.policies(arms, exclude_seen, 0.9)
-    rows = budget.budget_rows(policies, best_model(arms), floor, Questions())
-    return {(row["history"], row["scope"]): row for row in rows}, list(budget_answers(policies, floor, 0.9, 100))
+def answer(*runs, full=None, **rest):
+    """The budget's rows by way and scope, and its verdict in one text."""
+    results = decided([full or run(FULL), *runs], "budget", **rest)
+    rows, (verdict,) = results.tables["budget"].replace(np.nan, None).to_dict("records"), results.verdicts
+    return {(row["history"], row["scope"]): row for row in rows}, f"[{verdict.status}] {verdict.text}"
 
 
 @pytest.mark.parametrize(
@@ -35,12 +32,13 @@ def answer(*runs, full=None, pop=FULL / 5, exclude_seen="kept"):
     [
         (Estimate(0.95, 0.02, 1e9), "enough"),
         (Estimate(0.93, 0.02, 1e9), "cannot tell"),
-        (Estimate(0.89, 0.02, 1e9), "not enough"),
+        (Estimate(0.89, 0.02, 1e9), "cannot tell"),
+        (Estimate(0.85, 0.02, 1e9), "not enough"),
         (Estimate(0.99), "cannot tell"),
     ],
 )
 def test_the_three_verdicts(share, word):
-    assert budget.verdict({"all": share}, 0.9).word == word
+    assert grade({"all": share}, 0.9).word == word
 
 
 def test_the_budget_is_the_smallest_sufficient_n():
@@ -51,8 +49,7 @@ def test_the_budget_is_the_smallest_sufficient_n():
     assert (row["budget"], row["confirmed"], row["sizes_tried"], row["rows_deleted"]) == (4, True, "1, 2, 4, 8", 0.6)
     # t(39) is 2.0227, and the standard error 0.1 ÷ √39.
     assert (row["kept"], row["kept_low"]) == pytest.approx((0.95, 0.95 - 2.0227 * 0.1 / 39**0.5), abs=1e-5)
-    assert "40 of the dataset's 100 users" in said[0] and "n = 1, 2, 4 and 8" in said[0]
-    assert "really deleted, keep 4 rows a user" in said[1] and "60% of these users' training pairs" in said[1]
+    assert said.startswith("[holds] Keep 4 rows a user") and "deletes 60% of the records" in said
 
 
 def test_the_choice_follows_validation_and_is_no_advice_if_the_test_disagrees():
@@ -66,19 +63,18 @@ def test_the_choice_follows_validation_and_is_no_advice_if_the_test_disagrees():
         "not enough",
         pytest.approx(0.7),
     )
-    assert "on test it is not enough: it keeps 70.0%" in said[1] and "rows a user, chosen" not in said[1]
+    assert said.startswith("[fell short] No policy") and "keeps 70.0%" in said
 
 
 def test_policies_in_different_units_meet_on_the_share_that_they_delete():
     days = policy(30, keeping(0.95), strategy="window", unit="days", deleted_events=7)
-    assert "keep 30 days, chosen by window" in answer(policy(4, FULL), days)[1][1]
-    assert "keep 2 rows a user" in answer(policy(2, FULL), days)[1][1]
+    assert "Keep 30 days, chosen by window" in answer(policy(4, FULL), days)[1]
+    assert "Keep 2 rows a user" in answer(policy(2, FULL), days)[1]
 
 
 def test_less_data_can_be_better():
-    _, said = answer(policy(2, keeping(0.95)), policy(4, keeping(1.2, 0.1)))
-    assert "keep 2 rows" in said[1] and "better here than all of it: recent with n = 4 even keeps 120.0%" in said[1]
-    assert "better here" not in answer(policy(2, keeping(1.02, 0.1)))[1][1]
+    assert "measurably better" in answer(policy(4, keeping(1.2, 0.1)))[1]
+    assert "measurably better" not in answer(policy(2, keeping(1.02, 0.1)))[1]
 
 
 def test_of_strategies_the_smallest_n_wins_and_then_the_surest():
@@ -87,29 +83,28 @@ def test_of_strategies_the_smallest_n_wins_and_then_the_surest():
         policy(2, keeping(0.97, 0.2), strategy="noisy"),
         policy(2, keeping(0.95), strategy="sure"),
     )
-    assert "keep 2 rows a user, chosen by sure" in said[1]
+    assert "Keep 2 rows a user, chosen by sure" in said
 
 
 @pytest.mark.parametrize(
     ("kept", "word", "sentence"),
     [
-        (keeping(0.91, 0.1), "cannot tell", "the data cannot tell"),
-        (keeping(0.8), "not enough", "no policy tried keeps"),
+        (keeping(0.91, 0.1), "cannot tell", "[too little evidence]"),
+        (keeping(0.8), "not enough", "[fell short]"),
     ],
 )
 def test_without_a_budget_the_nearest_policy_and_its_figure_are_given(kept, word, sentence):
     rows, said = answer(policy(1, keeping(0.2)), policy(2, kept))
     row = rows["deleted", "overall"]
     assert (row["budget"], row["at_n"], row["valid_verdict"]) == (None, 2, word)
-    assert sentence in said[1] and f"n = 2, keeps {kept.mean() / 0.5:.1%}" in said[1]
+    assert sentence in said and f"keeps {kept.mean() / 0.5:.1%}" in said
 
 
 @pytest.mark.parametrize("exclude_seen", ["kept", "history"])
 def test_the_seen_list_is_the_second_answer_and_has_its_condition(exclude_seen):
     rows, said = answer(policy(2, keeping(0.53), ndcg_history=keeping(0.98)), exclude_seen=exclude_seen)
     assert [rows[way, "overall"]["budget"] for way in ("deleted", "seen list")] == [None, 2]
-    assert said[1].startswith("When the other rows are really deleted, no policy")
-    assert said[2].startswith("If you also keep a list of every item that each user has seen, keep 2 rows")
+    assert said.startswith("[fell short]") and "as much as the full data, is it enough to keep 2 rows" in said
 
 
 def test_new_users_do_not_decide_a_budget():
@@ -121,44 +116,44 @@ def test_new_users_do_not_decide_a_budget():
     )
     row = rows["deleted", "overall"]
     assert (row["budget"], row["kept"], row["users"]) == (None, 0.5, 4)
-    assert "rest on 4 of" in said[0] and "New users (36 on test) are left out" in said[0]
+    assert said.startswith("[too little evidence]") and "Only 4 users could be tested" in said
 
 
 def test_the_users_who_lose_rows_have_their_own_share():
     losing = np.arange(40) < 10
-    rows, said = answer(policy(2, np.where(losing, 0.44, 0.5), deleted_events=8 * losing))
+    rows, _ = answer(policy(2, np.where(losing, 0.44, 0.5), deleted_events=8 * losing))
     row = rows["deleted", "overall"]
     assert (row["kept"], row["kept_if_losing_rows"], row["rows_deleted"]) == pytest.approx((0.97, 0.88, 0.2))
-    assert "The 25% of the users who lose at least one row keep 88.0%" in said[1]
 
 
 def test_every_group_can_need_more_than_the_whole():
     labels, women = {"gender": ["F"] * 10 + ["M"] * 30}, np.arange(40) < 10
     rows, said = answer(policy(2, np.where(women, 0.4, 0.5)), policy(4, keeping(0.96)), full=run(FULL, labels=labels))
     assert [rows["deleted", scope]["budget"] for scope in ("overall", "every group")] == [2, 4]
-    assert "For every group to keep 90%, it takes recent with n = 4" in said[1]
+    assert "80.0% (80.0% to 80.0%) for gender F. For every group to keep 90%, keep 4 rows" in said
 
 
 def test_a_model_that_does_not_beat_pop_gets_no_budget_as_advice():
-    _, said = answer(policy(2, FULL), pop=keeping(0.99, 0.2))
-    assert len(said) == 2 and said[1].startswith("Personal histories show no measurable benefit")
+    rows, said = answer(policy(2, FULL), pop=keeping(0.99, 0.2))
+    assert said.startswith("[no difference that matters]") and not rows["deleted", "overall"]["confirmed"]
+    assert answer(policy(2, FULL), pop=keeping(0.9, 0.4))[1].startswith("[too little evidence]")
 
 
 def test_a_policy_that_does_not_beat_pop_is_said_not_to():
-    assert "no better than pop" in answer(policy(2, keeping(0.92)), pop=keeping(0.93))[1][1]
-    assert "no better than pop" not in answer(policy(2, keeping(0.92)), pop=keeping(0.5))[1][1]
+    assert "not shown to beat" in answer(policy(2, keeping(0.92)), pop=keeping(0.93))[1]
+    assert "not shown to beat" not in answer(policy(2, keeping(0.92)), pop=keeping(0.5))[1]
 
 
 def test_a_size_that_deletes_nothing_and_a_run_of_ties_are_no_advice():
     _, said = answer(policy(1, FULL, tied=1.0), policy(100, FULL))
-    assert "nothing is deleted at n = 100" in said[0] and "ties decided" in said[1]
+    assert said.startswith("[too little evidence]") and "(n 1)" in said and "so chance, decided" in said
 
 
 def test_ready_lists_that_win_take_no_answer_from_the_models():
     for valid in (FULL * 0, FULL * 2):
         production = run(FULL * 2, valid, model="production", ready_lists=True)
         rows, said = answer(policy(2, FULL), production)
-        assert "enough to keep 90% of ease's nDCG" in said[1] and rows["deleted", "overall"]["share_of_best"] == 0.5
+        assert "[holds]" in said and "“ease”" in said and rows["deleted", "overall"]["share_of_best"] == 0.5
         assert advised_models(gather([run(FULL), production]))[-1].model == "ease"
 
 

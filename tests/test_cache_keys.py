@@ -87,7 +87,7 @@ def test_whatever_order_a_job_can_see_is_in_its_key(tmp_path):
 
 def search(space, trials, score):
     """Search a model whose validation score is this function of its settings."""
-    data = Training(None, None, None, None, 1, Context(None, None, 1), validate=score)
+    data = Training(None, None, None, None, 1, Context(users=None, items=None, seed=1), validate=score)
     found = Search(lambda settings: SimpleNamespace(fit=lambda data: settings), data)
     return found.run(space, trials)[0], [trial.settings for trial in found.trials]
 

@@ -13,10 +13,10 @@ from made_up import by_user, gather, plan_of
 from scipy.sparse import csr_array
 
 from recaudit import registry
-from recaudit.analysis.runs import Run
 from recaudit.method import build
-from recaudit.metrics.jackknife import sample_weights
 from recaudit.metrics.lists import Conventions
+from recaudit.runs.repeat import Run
+from recaudit.stats.jackknife import sample_weights
 
 TRIALS, USERS, ITEMS, K = 200, 300, 120, 4
 IDS = pd.Index([f"u{user:03}" for user in range(USERS)])

@@ -12,8 +12,8 @@ from recaudit.errors import InputError
 from recaudit.interventions.effect import intervene
 from recaudit.interventions.window import Window
 from recaudit.interventions.without_ratings import WithoutRatings
-from recaudit.protocol.cutoff import Cutoff, cutoff_split
 from recaudit.protocol.prepare import merge_repeats
+from recaudit.splitters.cutoff import Cutoff, cutoff_split
 from recaudit.times import DAY, moment, written
 
 START = moment("2024-01-01")
@@ -61,7 +61,8 @@ def auto(frame):
 
 def test_auto_is_three_cutoffs_two_horizons_apart_where_the_rows_are():
     assert auto(events()) == [50, 70, 90] == auto(pd.concat([events(), log("u:a:1:6000 u:a:1:-900")]))
-    assert auto(events().query("not @START + 55 * @DAY < timestamp < @START + 75 * @DAY"))[1:] == [55, 90]
+    # After day 53, too few users come back within the horizon of ten days.
+    assert auto(events().query("not @START + 55 * @DAY < timestamp < @START + 75 * @DAY"))[1:] == [53, 90]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,7 @@ def test_the_winner_of_the_rehearsal_is_fitted_again_for_its_best_epochs(done):
     )
     (trial,) = pd.read_json(refit, typ="series")["trials"]
     assert trial["notes"] == {"epochs": winners.loc["full", "best_epoch"]}
-    assert set(done.metrics()["cutoff"]) == {"2024-03-21"} and "rests on a single cutoff" in done.page_text()
+    assert set(done.metrics()["cutoff"]) == {"2024-03-21"} and "rests on one cutoff" in done.page_text()
 
 
 def test_new_users_get_the_popular_items_of_the_kept_rows_and_the_share_deleted_counts_events(done):

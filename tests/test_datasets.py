@@ -90,7 +90,7 @@ def test_a_value_that_no_row_has_is_pointed_out_without_naming_a_user():
     ledger = Ledger()
     where = "where: {event: [cart, purchse], user: {not: [secret]}}"
     rows(planned(f"interactions: events.csv, missing_ids: drop, {where}"), ledger)
-    assert "'purchse'" in ledger.notes[0] and "an id" in ledger.notes[1] and "secret" not in str(ledger.notes)
+    assert "value number 2" in ledger.notes[0] and "for user" in ledger.notes[1] and "secret" not in str(ledger.notes)
     with pytest.raises(InputError, match="no row is left by `where` on 'event', which has values such as 'view'"):
         rows(planned("interactions: events.csv, where: {event: buy}"))
 

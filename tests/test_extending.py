@@ -171,7 +171,7 @@ def test_validation_lists_never_see_their_own_users_results():
     users = pd.Index([f"u{n}" for n in range(30)])
     known = Known(validation=Validation(pd.DataFrame({"hit": 1.0}, index=users), pd.DataFrame({"user": users})))
     pool = Pool(users, pd.Index(["a", "b"]), np.tile([0, 1], (30, 1)), np.ones((30, 2)))
-    context = Context(users, pool.items, 1, known)
+    context = Context(users=users, items=pool.items, seed=1, known=known)
     assert Cheat().apply(pool, 1, context).item.all() and not cross_fitted(Cheat(), pool, 1, context).item.any()
 
 
@@ -197,7 +197,7 @@ def test_an_overall_metric_of_ones_own_has_the_samples_of_the_built_in_one():
 
 def test_a_context_names_the_need_that_was_not_declared():
     with pytest.raises(InputError, match="Add 'providers' to its `needs`"):
-        _ = Context(pd.Index([]), pd.Index([]), 1).provider
+        _ = Context(users=pd.Index([]), items=pd.Index([]), seed=1).provider
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def setting(item, score, groups, popularity=None, provider=None, categories=None
     validation = Validation(by_user, pool.frame().assign(hit=hits[item >= 0]))
     known = Known(pd.DataFrame({"gender": gender}, index=users), described, validation)
     kept = csr_array(np.ones((len(users), count)) if kept is None else np.array(kept, float))
-    return pool, Context(users, items, 1, known, kept=kept)
+    return pool, Context(users=users, items=items, seed=1, known=known, kept=kept)
 
 
 @cache

@@ -10,7 +10,6 @@ import torch
 from scipy.sparse import csr_array
 
 from recaudit.context import Context, Known
-from recaudit.metrics.jackknife import sample_weights
 from recaudit.models.adagrad import steps
 from recaudit.models.base import Diverged, Training
 from recaudit.models.bpr import BPR
@@ -18,13 +17,14 @@ from recaudit.models.ease import Ease
 from recaudit.models.multivae import MultiVAE
 from recaudit.models.nets.adversary import Adversary
 from recaudit.models.weighting import RowWeights
-from recaudit.privacy.inference import leak_auc
+from recaudit.privacy.inference import FOLDS, Attacker
+from recaudit.stats.jackknife import sample_weights
 
 
 def training(pairs, groups):
     users, items = (pd.Index([str(n) for n in range(size)]) for size in pairs.shape)
     known, matrix = Known(pd.DataFrame({"group": groups}, index=users)), csr_array(pairs.astype(np.float32))
-    return Training(matrix, matrix, users, items, 1, Context(users, items, 1, known))
+    return Training(matrix, matrix, users, items, 1, Context(users=users, items=items, seed=1, known=known))
 
 
 def two_tastes(users=300, items=80):
@@ -61,7 +61,8 @@ def minority_fit(model):
 def secrecy(model):
     shown = np.zeros(DATA.matrix.shape)
     np.put_along_axis(shown, np.argsort(-scores(model), axis=1)[:, :10], 1, axis=1)
-    return -leak_auc(csr_array(shown), DATA.users, MINORITY.astype(int), sample_weights(DATA.users), 1)[0]
+    attacker = Attacker(DATA.users, MINORITY.astype(int), sample_weights(DATA.users), 1)
+    return -attacker.auc(csr_array(shown), csr_array(shown), attacker.parts(FOLDS))[0]
 
 
 ADAM, ADAGRAD = {"lr": 0.03, "epochs": 30, "factors": 4}, {"optimizer": "adagrad", "epochs": 30, "factors": 4}

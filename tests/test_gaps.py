@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import gather, run
+from made_up import decided, gather, run
 
-from recaudit.analysis.answers.gaps import gap_answers
-from recaudit.analysis.gaps import adjusted_gap, permutation_p, strata_of
-from recaudit.analysis.groups import group_table
-from recaudit.analysis.people import POOLED, participation, pool_small_groups
+from recaudit.questions.groups.table import group_table
+from recaudit.runs.people import participation
+from recaudit.stats.strata import adjusted_gap, permutation_p, strata_of
 
 
 def ndcg_like(rng, mean):
@@ -54,10 +53,7 @@ def test_a_small_third_group_costs_the_test_no_power():
 
 
 def answers(ndcg, labels, **columns):
-    arms = gather([run(ndcg, labels=labels, **columns)])
-    ids = arms[0].runs[0].labels.index
-    counts = participation(arms[0].runs[0].labels, pd.Series("tested", ids), ids.to_series(), 20)
-    return list(gap_answers(arms[0], group_table(arms), counts))
+    return [own.text for own in decided([run(ndcg, labels=labels, **columns)], "groups", named=list(labels)).verdicts]
 
 
 def test_every_grouping_gets_its_sentence_with_the_raw_and_the_adjusted_gap():
@@ -66,17 +62,16 @@ def test_every_grouping_gets_its_sentence_with_the_raw_and_the_adjusted_gap():
     labels = {"gender": np.repeat(["F", "M"], [40, 60]), "activity": np.where(sizes == 1, "low", "high")}
     ndcg = 0.1 + 0.4 * (sizes == 9) + np.random.default_rng(0).normal(0, 1e-5, 100)
     gender, activity = answers(ndcg, labels, held_out_rows=sizes, relevant_rows=sizes)
-    assert "0.200 for F and 0.400 for M, a raw gap of -0.200" in gender
-    assert "0.000 (-0.000 to +0.000), which is within chance" in gender
-    assert "cannot be compared" in activity and "0." not in activity
-    assert "raw gap of -0.400" in answers(ndcg, labels)[1]
+    assert "0.200 for “F” and 0.400 for “M”" in gender and "too small to matter" in gender
+    assert "cannot tell" in activity and "0." not in activity
+    assert "gap is -0.400" in answers(ndcg, labels)[1]
 
 
 def test_the_sentence_names_the_clearest_gap_and_not_the_noisiest_group():
     groups = np.repeat(["F", "M", "X"], [200, 400, 20])
     ndcg = np.select([groups == "F", groups == "M"], [0.4, 0.5], 0.3) + np.resize([0.3, -0.3], 620)
     (said,) = answers(ndcg, {"gender": groups})
-    assert "0.400 for F and 0.500 for M" in said and "more than chance" in said
+    assert "0.400 for “F” and 0.500 for “M”" in said and "“F” gets worse" in said
 
 
 def test_new_users_are_reported_but_count_in_no_gap():
@@ -91,17 +86,6 @@ def test_users_who_were_never_evaluated_are_counted_by_group():
     fates = pd.Series(
         ["no_test_row"] * 2 + ["filtered", "tested", "tested", "tested", "not_drawn", "tested"], labels.index
     )
-    found = participation(labels, fates, pd.Series(list("deh")), 2).set_index("group").drop(columns="grouping")
+    found = participation(labels, fates, pd.Series(list("deh")), 2, False).set_index("group").drop(columns="grouping")
     assert list(found) == ["users", "evaluated", "no_positive_test_row", "no_test_row", "filtered", "not_drawn"]
-    assert found.T.to_dict("list") == {"F": [3, 0, 0, 2, 1, 0], "M": [4, 2, 1, 0, 0, 1], POOLED: [1, 1, 0, 0, 0, 0]}
-
-
-@pytest.mark.parametrize(("smallest", "pooled_ndcg"), [(4, 0.4), (5, np.nan)])
-def test_small_user_groups_are_pooled_and_a_small_pool_has_no_figures(smallest, pooled_ndcg):
-    groups = pd.DataFrame(
-        {"part": "test", "side": ["user"] * 4 + ["item"], "grouping": "kind", "group": ["a", "b", "c", None, "rare"]}
-    ).assign(size=[9, 1, 3, 2, 1], measured=[True] + [False] * 4, ndcg=[0.2, 1, 0.2, 0.7, np.nan], coverage=0.5)
-    shown = pool_small_groups(groups, smallest)
-    assert shown["group"].fillna("").tolist() == ["a", "", "rare", POOLED] and shown["size"].tolist() == [9, 2, 1, 4]
-    assert shown["ndcg"].tolist() == pytest.approx([0.2, np.nan, np.nan, pooled_ndcg], nan_ok=True)
-    assert shown["coverage"].tolist() == pytest.approx([0.5, np.nan, 0.5, np.nan], nan_ok=True)
+    assert found.T.to_dict("list") == {"F + (small groups)": [4, 1, 0, 2, 1, 0], "M": [4, 2, 1, 0, 0, 1]}

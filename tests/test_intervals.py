@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from recaudit.analysis.arms import lead
-from recaudit.analysis.intervals import Estimate, between_groups, holm, jackknife_terms, over_users, share_of
+from recaudit.runs.run import lead
+from recaudit.stats.intervals import Estimate, between_groups, holm, jackknife_terms, over_users, share_of
 
 TRIALS = 1000
 

@@ -18,7 +18,14 @@ STRATEGIES = list(registry.INTERVENTIONS)[:7]
 
 def apply(name, frame=RATINGS, audience=None, groups=GENDER, **settings):
     users, items, known = distinct(frame["user"]), distinct(frame["item"]), Known(groups.to_frame())
-    context = Context(users, items, 0, known, audience=users if audience is None else pd.Index(audience), threshold=3)
+    context = Context(
+        users=users,
+        items=items,
+        seed=0,
+        known=known,
+        audience=users if audience is None else pd.Index(audience),
+        threshold=3,
+    )
     return build(registry.INTERVENTIONS[name], settings).apply(frame, context)
 
 

@@ -1,7 +1,5 @@
 """The hot loops, and their forms for a GPU, give what torch, or plain counting, gives."""
 
-from itertools import product
-
 import numpy as np
 import pytest
 import torch
@@ -10,7 +8,6 @@ from torch.nn.functional import softplus
 from torch.testing import assert_close
 
 from recaudit.models.nets import adam, triples
-from recaudit.models.nets.dense import linear
 from recaudit.models.sampling import nth_unseen
 from recaudit.pairs import lookup
 
@@ -64,16 +61,3 @@ def test_the_triples_gradient_is_autograds(either_form):
     (torch.from_numpy(weight) @ softplus(-expected) + 0.1 * rows.square().sum() / 2).backward()
     assert_close(torch.from_numpy(margins), expected.detach())
     assert_close(gradient, table.grad)
-
-
-def test_products_and_their_gradients_are_torchs_in_any_shape_and_layout(either_form):
-    for shape, transposed in product(product([1, 5], repeat=3), [False, True]):
-        count, width, outputs = shape
-        rows, weight = (torch.randn(width, n).T if transposed else torch.randn(n, width) for n in (count, outputs))
-        given = rows, weight, torch.randn(outputs)
-        assert_close(linear(*given), rows @ weight.T + given[2])
-        ours, theirs = (
-            torch.autograd.grad(function(*(part.requires_grad_() for part in given)).square().sum(), given)
-            for function in (linear, torch.nn.functional.linear)
-        )
-        assert_close(ours, theirs)

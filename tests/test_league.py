@@ -3,12 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import gather, run
+from made_up import decided, gather, run
 
-from recaudit.analysis.league import NO_SETTING, league_rows
-from recaudit.analysis.recommendations import recommend
-from recaudit.analysis.verdicts.trade_offs import trade_off_verdict
 from recaudit.config.schema import Questions
+from recaudit.questions.league.decide import NO_SETTING, league_rows
 
 FULL = np.tile([0.4, 0.6], 50)
 
@@ -40,12 +38,19 @@ def test_each_method_enters_with_its_best_setting_on_validation_within_each_limi
     assert second["change_low"] < -0.12 < second["change_high"] and np.isnan(league.loc[(0.01, "a"), "p_holm"])
 
 
+def test_a_lead_over_a_sweep_that_ends_short_of_the_limit_is_no_finding():
+    runs = [run(FULL, metrics={"gini": 0.9}), tried("ours", 2, 0.975, 0.7), tried("theirs", 1, 0.995, 0.85)]
+    (verdict,) = decided(runs, "league").verdicts
+    assert verdict.status == "too little evidence" and "stronger settings than theirs" in verdict.text
+
+
 @pytest.mark.parametrize(
-    ("women", "men", "answer"), [(0.41, 0.59, "Yes. Use a"), (0.4, 0.58, "Only by serving others")]
+    ("women", "noise", "men", "status"),
+    [(0.41, 0, 0.59, "holds"), (0.4, 0, 0.58, "at others' cost"), (0.42, 0.2, 0.605, "holds")],
 )
-def test_a_gap_that_closes_without_helping_the_worst_served_group_is_no_plain_advice(women, men, answer):
-    labels = {"gender": ["F", "M"] * 50}
+def test_a_gap_is_closed_at_others_cost_only_if_they_lose(women, noise, men, status):
+    labels, after = {"gender": ["F", "M"] * 50}, np.tile([women + noise, men, women - noise, men], 25)
     runs = [run(FULL, labels=labels, metrics={"ndcg_ratio": 0.4 / 0.6})]
-    runs += [run(np.tile([women, men], 50), reranker="a", labels=labels, metrics={"ndcg_ratio": women / men})]
-    found = recommend(gather(runs), "ndcg", "ndcg_ratio", Questions())
-    assert found.holds and trade_off_verdict(found, Questions()).answer.startswith(answer)
+    runs += [run(after, reranker="a", labels=labels, metrics={"ndcg_ratio": women / men})]
+    (found,) = decided(runs, "trade_offs").answers
+    assert found.status == found.row()["outcome"] == status

@@ -9,13 +9,13 @@ from scipy.stats import entropy
 from sklearn.metrics import ndcg_score
 from support import rows, shop_tables
 
-from recaudit.analysis.summaries import hypervolume, summaries
 from recaudit.api import evaluate
 from recaudit.metrics import exposure, fairness
 from recaudit.metrics.evaluate import ties
 from recaudit.metrics.hits import accuracy, graded_ndcg
-from recaudit.metrics.jackknife import sample_weights
 from recaudit.protocol.pool import Pool
+from recaudit.runs.summaries import hypervolume, summaries
+from recaudit.stats.jackknife import sample_weights
 
 
 def ranked(text):

@@ -9,14 +9,14 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 from support import rows
 
-from recaudit.analysis.intervals import jackknife_terms, over_users
 from recaudit.api import evaluate, minimize
-from recaudit.metrics.jackknife import sample_weights
 from recaudit.pairs import distinct
 from recaudit.privacy.inference import FOLDS, Attacker, folds_of, guessable
 from recaudit.privacy.linkage import singled_out
 from recaudit.privacy.logistic import logistic_scores
 from recaudit.privacy.rows import attack
+from recaudit.stats.intervals import jackknife_terms, over_users
+from recaudit.stats.jackknife import sample_weights
 
 USERS = pd.Index([f"u{n}" for n in range(300)])
 WEIGHTS = sample_weights(USERS)

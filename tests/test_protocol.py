@@ -9,9 +9,9 @@ from recaudit.pairs import distinct, occurs_in
 from recaudit.protocol import groups
 from recaudit.protocol.categories import lean, long_form, weights
 from recaudit.protocol.prepare import filter_rows, merge_repeats
-from recaudit.protocol.ready import ready_split, refuse_foreign_ids
 from recaudit.protocol.seen import Rows
-from recaudit.protocol.split import describe, fates
+from recaudit.splitters.ready import ready_split, refuse_foreign_ids
+from recaudit.splitters.split import describe, fates
 
 RATINGS = shop_tables()[0]
 

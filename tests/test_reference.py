@@ -8,19 +8,21 @@ import pytest
 from support import ROOT, Workflow, split_by
 
 from recaudit import registry
-from recaudit.analysis.summaries import summaries
-from recaudit.api import evaluate, minimize, rerank
+from recaudit.api import evaluate, rerank
 from recaudit.config.load import load
 from recaudit.config.protocol import TRAINING, Protocol
 from recaudit.context import Context, Known
 from recaudit.data import ambar, movielens
+from recaudit.interventions.effect import intervene
+from recaudit.interventions.most_favorite import MostFavorite
 from recaudit.method import build
 from recaudit.models.training import prepare
 from recaudit.pairs import distinct, occurs_in
 from recaudit.protocol.groups import binned
 from recaudit.protocol.prepare import merge_repeats
 from recaudit.protocol.seen import Rows
-from recaudit.protocol.split import Split, describe, shuffled
+from recaudit.runs.summaries import summaries
+from recaudit.splitters.split import Split, describe, shuffled
 
 BUFI, HUANG = (pd.read_csv(ROOT / f"resources/printed/{name}2025.csv", dtype={"n": str}) for name in ("bufi", "huang"))
 STUDIES = load({}).studies
@@ -35,7 +37,7 @@ def read(path, names=("user", "item", "rating", "timestamp")):
 
 def intervene(name, rows, groups=None, **settings):
     users, known = distinct(rows["user"]), Known(None if groups is None else groups.to_frame())
-    context = Context(users, distinct(rows["item"]), 0, known, audience=users, threshold=3)
+    context = Context(users=users, items=distinct(rows["item"]), seed=0, known=known, audience=users, threshold=3)
     context.rng = np.random.default_rng(0)
     return build(registry.INTERVENTIONS[name], settings).apply(rows, context)
 
@@ -242,7 +244,10 @@ def test_what_merging_duplicates_does_to_the_papers_conclusion(real_data, duplic
         scores.append(
             [
                 userknn(kept, parts, protocol, seed)["ndcg"]
-                for kept in (parts[0], minimize(parts[0], "most_favorite", 7))
+                for kept in (
+                    parts[0],
+                    intervene(MostFavorite(n=7), shuffled(parts[0], 1), distinct(parts[0]["user"]), 1),
+                )
             ]
         )
     ours, kept = np.mean(scores, axis=0)

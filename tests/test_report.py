@@ -14,8 +14,7 @@ from browser import chromium, faults_of, needs_chromium, run_in
 from support import ROOT, SHOP, Workflow, shop_config, write_shop
 from test_docs import recaudit
 
-from recaudit.analysis.audit.advice import ADVICE
-from recaudit.report.table import Cell, Table, shown_csv
+from recaudit.questions.audit.advice import ADVICE
 
 TABLE = "groups+shop+ease"
 
@@ -54,8 +53,8 @@ def test_the_help_is_short_and_the_version_is_given(tmp_path):
 def test_each_question_has_one_verdict_and_every_method_is_explained(done):
     found = json.loads((done.results() / "answers.json").read_text())["results"][0]
     questions = [verdict["question"] for verdict in found["verdicts"]]
-    assert len(set(questions)) == len(questions) == 6 and "90 users" in found["overview"]
-    assert {"Cost", "Certainty", "Conditions", "Privacy"} == set(found["verdicts"][0]["points"])
+    assert len(set(questions)) == len(questions) > 6 and "90 users" in found["overview"]
+    assert {"Cost", "Certainty", "Conditions"} <= set(found["verdicts"][0]["points"])
     assert not re.search(r"nDCG|\brows?\b|\bpop\b", json.dumps(found["verdicts"][0]))
     terms = re.findall(r"<dt>(\w+) <small>", done.page_text())
     assert {"ease", "most_rated", "relabel", "equity"} <= set(terms)
@@ -64,7 +63,7 @@ def test_each_question_has_one_verdict_and_every_method_is_explained(done):
 
 
 def test_every_check_says_what_it_does_and_what_to_do(done):
-    sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("src/recaudit/analysis/audit/*.py"))
+    sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("src/recaudit/questions/audit/*.py"))
     assert set(re.findall(r'yield \(?\s*"([^"]+)"', sources)) == set(ADVICE)
     assert done.table("audit").query("not passed")[["effect", "remedy"]].notna().all(axis=None)
 
@@ -89,49 +88,54 @@ def test_the_downloads_are_what_is_shown(done):
     files = {name: base64.b64decode(content) for name, content in files.items()}
     assert files[f"{TABLE}.tex"] == (done.results() / f"tables/{TABLE}.tex").read_bytes()
     assert files["fronts+shop.pdf"] == (done.results() / "figures/fronts+shop.pdf").read_bytes()
-    methods = pd.read_csv(io.BytesIO(files["methods+shop+ease.csv"])).set_index("run")["nDCG ↑"]
-    expected = done.metrics().query("dataset == 'shop' and intervention != 'most_rated'").set_index("run")["ndcg"]
-    assert methods.to_dict() == pytest.approx(expected.to_dict(), abs=5e-5)
-
-
-def test_a_download_keeps_numbers_as_numbers_and_formulas_as_text():
-    table = Table("t", "", "", ["=name", "x"], [[Cell("=1+1"), Cell("−0.3", "−0.5 to −0.1", order=-0.3)]])
-    assert shown_csv(table) == "'=name,x,x: note\n'=1+1,-0.3,'-0.5 to -0.1\n"
 
 
 USE = f"""
-const part = document.getElementById("{TABLE}"), found = {{}};
-part.open = true;
+location.hash = "{TABLE}";
 await pause();
-const rows = () => [...part.querySelectorAll(".dt-scroll-body tbody tr")];
+const part = document.getElementById("{TABLE}"), found = {{ opened: part.open }};
+const rows = () => [...part.querySelectorAll(".dataTable tbody tr")].filter((row) => row.cells.length > 1);
 const [filter, picked] = part.querySelectorAll("input");
-const runs = () => [...new Set(rows().map((row) => row.cells[0].textContent))];
+const names = (place) => [...new Set(rows().map((row) => row.cells[place].textContent))];
 const type = (text) => ((filter.value = text), filter.dispatchEvent(new Event("input", {{ bubbles: true }})));
-for (const query of ["n = 7", "equity relabel", "equity 0.3"]) type(query), (found[query] = runs());
+for (const query of ["n = 7", "most_rated (n 7)", "equity 0.3", "most_rated n = 5", "equity relabel"])
+  type(query), (found[query] = names(0));
+type("gender F"), (found.group = names(2));
 type("-0.");
 found.negative = rows().map((row) => row.textContent.includes("−0."));
 type("");
-part.querySelectorAll(".dt-scroll-head th")[5].click();
-await pause();
-found.sorted = rows().map((row) => +row.cells[5].dataset.order);
+found.sorted = [];
+for (const _ of [1, 2]) {{
+  part.querySelectorAll(".dataTable th")[8].click();
+  await pause();
+  found.sorted.push(rows().map((row) => row.cells[8].dataset.value ?? null));
+}}
 rows()[0].cells[1].click(), rows()[3].cells[1].click(), picked.click();
-found.picked = rows().length;
-const body = part.querySelector(".dt-scroll-body");
-const left = () => rows()[0].cells[0].getBoundingClientRect().left, before = left();
-body.scrollLeft = 300;
+found.picked = rows().map((row) => [row.cells[0].textContent, +row.cells[4].dataset.value]);
+URL.createObjectURL = (blob) => (blob.text().then((text) => (found.csv = text)), "javascript:");
+part.querySelector("button").click();
+await pause(), await pause();
+const box = part.querySelector(".dataTable").parentNode;
+const left = () => rows()[0].cells[2].getBoundingClientRect().left, before = left();
+box.scrollLeft = 300;
 await pause();
-return {{ ...found, moved: [body.scrollLeft > 0, left() - before], errors }};
+return {{ ...found, moved: [box.scrollLeft > 0, Math.round(left() - before)], errors }};
 """
 
 
 @needs_chromium
 def test_tables_filter_sort_pick_and_keep_their_row_names_in_view(done, tmp_path):
     found = run_in(done.page, tmp_path, USE, 800)
-    assert found["n = 7"] == ["most_rated (n 7)"] and found["equity 0.3"][0] == "equity (weight 0.3)"
-    assert sorted(found["equity relabel"]) == ["equity (weight 0.1)", "equity (weight 0.3)", "relabel"]
-    assert found["negative"] and all(found["negative"])
-    assert len(set(found["sorted"])) > 5 and found["sorted"] == sorted(found["sorted"])
-    assert (found["picked"], found["moved"], found["errors"]) == (2, [True, 0], [])
+    assert found["n = 7"] == found["most_rated (n 7)"] == ["most_rated (n 7)"] and found["group"] == ["F"]
+    assert found["equity 0.3"] == ["equity (weight 0.3)"] and found["most_rated n = 5"] == found["equity relabel"] == []
+    assert found["opened"] and found["negative"] and all(found["negative"])
+    for values, falling in zip(found["sorted"], (False, True), strict=True):
+        numbers = [float(value) for value in values if value]
+        assert None not in values[: len(numbers)] and values[-1] is None and numbers == sorted(numbers, reverse=falling)
+    download = pd.read_csv(io.StringIO(found["csv"]))
+    assert download[["run", "nDCG"]].values.tolist() == found["picked"] and len(download) == 2
+    assert download["nDCG: low"].dtype == download["share kept"].dtype == float
+    assert (found["moved"], found["errors"]) == ([True, 0], [])
 
 
 @needs_chromium
@@ -141,10 +145,14 @@ def test_it_fits_a_phone(done, tmp_path):
 
 @needs_chromium
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
-def test_on_paper_every_number_of_every_table_is_whole(done, tmp_path):
+def test_on_paper_are_the_verdicts_and_every_number_of_the_main_tables(done, tmp_path):
     chromium(tmp_path, f"--print-to-pdf={tmp_path / 'page.pdf'}", done.page.as_uri())
     printed = subprocess.run(
         ["pdftotext", "-raw", tmp_path / "page.pdf", "-"], capture_output=True, text=True, check=True
     )
-    numbers = set(re.findall(r"<td data-order[^>]*>([+−]?[\d.]+%?)[ <]", done.page_text()))
-    assert len(numbers) > 100 and numbers <= set(re.findall(r"[+−]?[\d.]+%?", printed.stdout))
+    main = "".join(
+        re.findall(r'(?s)<table class="paper">.*?</table>', done.page_text().partition('class="appendix"')[0])
+    )
+    numbers = set(re.findall(r"<td data-value[^>]*>([+−]?[\d.]+%?)[ <]", main))
+    assert "How little data" in printed.stdout and "Where the rows went" not in printed.stdout
+    assert len(numbers) > 30 and numbers <= set(re.findall(r"[+−]?[\d.]+%?", printed.stdout))

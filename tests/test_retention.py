@@ -25,9 +25,9 @@ from recaudit.models.ease import Ease
 from recaudit.models.pop import Pop
 from recaudit.models.training import prepare
 from recaudit.pairs import distinct, lookup, matrix
-from recaudit.protocol.cutoff import Cutoff, cutoff_split
 from recaudit.protocol.pool import Ranking
 from recaudit.protocol.seen import Rows
+from recaudit.splitters.cutoff import Cutoff, cutoff_split
 from recaudit.times import moment
 
 
@@ -71,12 +71,15 @@ def test_check_names_each_broken_limit_and_apply_refuses_a_policy_that_did_not_h
     (tmp_path / "recaudit.yaml").write_text(yaml.safe_dump(config))
     done = shell(tmp_path, "recaudit check")
     assert done.returncode == 1 and re.search(
-        r"BROKEN .*window with days = 14: .* keeps [\d.]+%.*`keep` is 100%", done.stdout
+        r"BROKEN .*with window \(days 14\): .* keeps [\d.]+%.*`keep` is 100%", done.stdout
     )
     assert re.search(r"BROKEN .*ease: its Gini is 0\.\d+, and `gini` must be at most 0.1", done.stdout)
     refused = shell(tmp_path, "recaudit apply --as-of 2024-12-31")
     assert "give --policy window days=14" in refused.stderr and not (tmp_path / "delete.csv").exists()
-    assert "and it did not hold" in shell(tmp_path, "recaudit apply --as-of 2024-12-31 --policy window days=14").stdout
+    assert (
+        "of the quality on test. ["
+        in shell(tmp_path, "recaudit apply --as-of 2024-12-31 --policy window days=14").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,8 +106,8 @@ def test_the_summary_prints_on_one_a4_page_and_uses_no_jargon(worked, tmp_path):
     boxes = re.findall(rb"/MediaBox \[0 0 (\d+)\S* (\d+)", (tmp_path / "summary.pdf").read_bytes())
     assert [(round(int(width), -1), round(int(height), -1)) for width, height in boxes] == [(590, 840)]
     text = summary.read_text(encoding="utf-8")
-    assert "It is enough to keep the events of the last" in text and "not legal advice" in text
-    assert not re.search("nDCG|validation|cutoff|policy|Gini", text)
+    assert "Keep the events of the last" in text and "not legal advice" in text
+    assert not re.search("nDCG|validation|cutoff|Gini", text)
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from made_up import gather
 
-from recaudit.analysis.orders import orders
-from recaudit.analysis.rankings import robustness_table, standing_table
+from recaudit.replication.orders import orders
+from recaudit.replication.rankings import robustness_table, standing_table
 
 
 def run(model, strategy, n, ndcg, tied=0.0, distance=np.nan):

@@ -1,13 +1,11 @@
 """What the verdicts and the audit say about groups and their users, from tables that are made by hand."""
 
-from types import SimpleNamespace
-
 import pandas as pd
 import pytest
 
-from recaudit.analysis.audit.data import participation_check
-from recaudit.analysis.people import FATES
-from recaudit.analysis.verdicts.gaps import gap_verdict
+from recaudit.questions.audit.of_the_data import participation_check
+from recaudit.questions.groups.decide import judged
+from recaudit.runs.people import FATES
 
 PARTICIPATION = pd.DataFrame(
     [
@@ -21,7 +19,7 @@ PARTICIPATION = pd.DataFrame(
 
 
 def test_the_audit_accounts_for_every_user_who_was_not_evaluated():
-    ((_, finding),) = participation_check(PARTICIPATION)
+    ((_, finding),) = participation_check(PARTICIPATION, False)
     assert finding.startswith("20 of 100 users were not evaluated")
     assert finding.endswith(
         "By gender: 10 of 40 in F, 12 of 60 in M. Each of these counts is from its own worst repeat. "
@@ -30,19 +28,15 @@ def test_the_audit_accounts_for_every_user_who_was_not_evaluated():
 
 
 @pytest.mark.parametrize(
-    ("names", "p", "high", "answer"),
+    ("names", "p", "low", "high", "status"),
     [
-        ("MF", 0.001, -0.01, "No. The group “F” gets worse recommendations than the group “M”."),
-        ("MF", 0.001, 0.01, "Probably not. The group “F” seems to get worse recommendations than the group “M”, but"),
-        ("MFX", 0.001, 0.01, "Probably not, but it is unclear which group is worse served."),
-        ("MF", 0.2, -0.01, "No difference beyond chance was found"),
+        ("MF", 0.001, -0.1, -0.01, "a real difference"),
+        ("MF", 0.001, -0.1, 0.01, "too little evidence"),
+        ("MFX", 0.001, -0.1, 0.01, "a real difference"),
+        ("MF", 0.2, -0.1, -0.01, "too little evidence"),
+        ("MF", 0.2, -0.014, 0.01, "no difference that matters"),
     ],
 )
-def test_a_gap_is_called_real_only_if_its_test_and_its_range_agree(names, p, high, answer):
-    baseline = SimpleNamespace(
-        main_grouping="gender", model="ease", cutoffs=[], compared=lambda _: names, confounded=lambda _: False
-    )
-    shared = {"model": "ease", "run": "full", "grouping": "gender", "compared": True, "against": "M", "ndcg": 0.3}
-    gap = {"adjusted_gap": -0.05, "adjusted_gap_low": -0.1, "adjusted_gap_high": high, "gap_p": p}
-    results = pd.DataFrame({"group": list(names)} | shared | gap)
-    assert gap_verdict(baseline, results, PARTICIPATION).answer.startswith(answer)
+def test_a_gap_is_real_only_if_its_test_and_its_range_agree(names, p, low, high, status):
+    gap = {"adjusted_gap": (low + high) / 2, "adjusted_gap_low": low, "adjusted_gap_high": high, "gap_p": p}
+    assert judged(pd.DataFrame({"group": list(names), "against": "M", "ndcg": 0.3} | gap), 0.05, False)[0] == status

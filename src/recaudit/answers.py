@@ -1,9 +1,26 @@
 """The format of `answers.json`: a study's answers for programs. docs/outputs.md describes it."""
 
 import math
+from enum import StrEnum
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
+
+
+class Status(StrEnum):
+    """How a question came out. Every output reads this, and none works it out again."""
+
+    HOLDS = "holds"
+    """The advice, or the limit, was confirmed."""
+    FELL_SHORT = "fell short"
+    """It was shown not to hold."""
+    DIFFERS = "a real difference"
+    NO_DIFFERENCE = "no difference that matters"
+    """The interval rules out a difference that would matter."""
+    AT_OTHERS_COST = "at others' cost"
+    """A gap narrows because the better served groups lose."""
+    CAUTIONS = "cautions"
+    TOO_LITTLE = "too little evidence"
 
 
 class Share(BaseModel):
@@ -27,6 +44,10 @@ class GroupCost(BaseModel):
     group: str
     users: int
     kept: Share
+    test: str | None = None
+    """This is `enough`, `cannot tell` or `not enough`."""
+    flagged: bool = False
+    """Whether its share kept is under the goal."""
 
 
 class Risk(BaseModel):
@@ -37,6 +58,7 @@ class Risk(BaseModel):
     after: Share
     lower: bool
     """Whether it is measurably lower than before."""
+    status: Status | None = None
 
 
 class PolicyAnswer(BaseModel):
@@ -53,17 +75,21 @@ class PolicyAnswer(BaseModel):
     deleted: float
     most_deleted: float | None = None
     """The greatest share that it deleted in any repeat."""
+    deleted_from_log: float | None = None
+    """For the chosen policy, the share of all rows that `recaudit apply` deletes as of the log's end."""
+    status: Status
     validation: str
     test: str
     """Like `validation`, this is `enough`, `cannot tell` or `not enough`."""
     kept: Share
+    kept_on_validation: Share | None = None
     kept_with_seen_list: Share | None
     worst_cutoff: str | None
     kept_at_worst_cutoff: Share | None
     chosen: bool
     """Whether validation chose it."""
     confirmed: bool
-    """Whether it was enough on both validation and test."""
+    """Whether its status is `holds`."""
     groups: list[GroupCost]
     users_harmed: float | None = None
     privacy: dict[str, Risk] = {}
@@ -83,6 +109,7 @@ class RecommendationAnswer(BaseModel):
     fairness: str
     run: str | None
     outcome: str
+    status: Status | None = None
 
 
 class Check(BaseModel):
@@ -94,6 +121,7 @@ class Check(BaseModel):
     bound: float
     value: float | None
     passed: bool
+    status: Status | None = None
     message: str
 
 
@@ -106,6 +134,14 @@ class Verdict(BaseModel):
     """What goes with it, under headings such as `Cost`, `Certainty` and `Conditions`."""
     methods: list[str] = []
     """The study's names of the methods that it advises."""
+    topic: str | None = None
+    """The kind of question, such as `budget`. A user's own section has neither this nor a status."""
+    status: Status | None = None
+
+    @property
+    def text(self) -> str:
+        """The answer and its points as one paragraph."""
+        return " ".join([self.answer, *self.points.values()])
 
 
 class DatasetAnswers(BaseModel):
@@ -124,21 +160,34 @@ class DatasetAnswers(BaseModel):
     evaluated_users: int
     """The users with training rows who were evaluated, on average over the seeds or cutoffs."""
     best_model: str
-    budget_model: str | None
-    beats_pop: bool | None
+    best_ndcg: float | None = None
+    budget_model: str | None = None
+    beats_pop: bool | None = None
     """Whether the budget's model, with all the data, is measurably better than the most popular items."""
     keep: float
     condition: str
     """What the shares kept assume of the deleted items."""
-    policies: list[PolicyAnswer]
-    recommendations: list[RecommendationAnswer]
-    checks: list[Check]
-    sentences: list[str]
+    policies: list[PolicyAnswer] = []
+    recommendations: list[RecommendationAnswer] = []
+    checks: list[Check] = []
+    sentences: list[str] = []
     grouping: str | None = None
     """The main grouping of the users, which gaps and leaks are about."""
     overview: str = ""
     """What was studied, and on whom."""
     verdicts: list[Verdict] = []
+    audit: Verdict | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def with_statuses(cls, values: Any) -> Any:
+        """Give a status to the policies of a file from before there were any."""
+        for policy in values.get("policies", []) if isinstance(values, dict) else ():
+            if isinstance(policy, dict) and "status" not in policy:
+                held = policy["confirmed"] and values["beats_pop"] is not False
+                fell = policy["test"] == "not enough"
+                policy["status"] = Status.HOLDS if held else Status.FELL_SHORT if fell else Status.TOO_LITTLE
+        return values
 
     @property
     def chosen(self) -> PolicyAnswer | None:

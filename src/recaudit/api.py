@@ -6,6 +6,7 @@ type in which they were given.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from numbers import Integral
 from typing import Any
@@ -18,7 +19,7 @@ from recaudit.config.datasets import Dataset
 from recaudit.config.methods import single
 from recaudit.config.mistakes import validate
 from recaudit.config.protocol import Protocol
-from recaudit.context import Context, Known
+from recaudit.context import Known
 from recaudit.data import frames
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.errors import InputError
@@ -33,12 +34,12 @@ from recaudit.pairs import distinct
 from recaudit.privacy.rows import attack
 from recaudit.protocol.groups import activity, group_table, match
 from recaudit.protocol.items import ItemFacts, describe_items
-from recaudit.protocol.pool import Ranking
-from recaudit.protocol.ready import ready_split
 from recaudit.protocol.seen import Rows
 from recaudit.rerankers.base import Reranker
+from recaudit.rerankers.views import Reranking
 from recaudit.retention.select import Log, select
-from recaudit.stored import compare, load
+from recaudit.runs.published import compare, load
+from recaudit.splitters.ready import ready_split
 from recaudit.times import moment
 
 __all__ = ["compare", "evaluate", "load", "minimize", "rerank"]
@@ -139,25 +140,20 @@ def rerank(
     check_length(k)
     reranker, rules = named(method, settings, registry.RERANKERS, Reranker), validate(Protocol, protocol or {})
     ranked, rows = ordered(lists, seed), frames.interactions(train, "train")
-    users, items = distinct(ranked["user"]), distinct(ranked["item"], rows["item"])
     check(ranked, distinct(rows["user"]), distinct(rows["item"]), "lists")
-    by_item = {"item_groups": item_groups, "providers": providers, "categories": categories}
-    labels, described = grouped(rows, users, items, user_groups, by_item, missing_labels, rules, seed)
     rated = ["rating"] if rules.positive_threshold is not None else []
-    parts = Rows(
-        rows, rows.iloc[:0] if valid is None else frames.interactions(valid, "valid", rated), rows.iloc[:0], rows
-    )
-    seen, validation = parts.seen(users, items), None
+    held_out = rows.iloc[:0] if valid is None else frames.interactions(valid, "valid", rated)
+    parts, validation = Rows(rows, held_out, rows.iloc[:0], rows), None
     if "validation" in reranker.needs:
         if valid is None:
             raise InputError(f"{method} learns from validation rows. Give them as `valid`.")
         validation = score_validation(ranked, parts, **rules.pick("positive_threshold", "exclude_seen", "pool"))
-    pool = Ranking(ranked, users, items).pool(
-        max(k, reranker.pool or rules.pool), seen.excluded(rules.exclude_seen, "test")
-    )
-    known, threshold = Known(labels, described, validation), rules.positive_threshold
-    context = Context(users, items, seed, known, "rerank", users, threshold, seen.kept, "test")
-    result = reranker.apply(pool, k, context).frame()
+    users, items = distinct(ranked["user"]), distinct(ranked["item"], rows["item"], held_out["item"])
+    by_item = {"item_groups": item_groups, "providers": providers, "categories": categories}
+    known = Known(*grouped(rows, users, items, user_groups, by_item, missing_labels, rules, seed), validation)
+    reranking = Reranking(ranked, parts, known, seed, rules.positive_threshold)
+    excluded = reranking.seen.excluded(rules.exclude_seen, "test")
+    result = reranking.lists(reranker, k, rules.pool, excluded, "test")[0].frame()
     return pd.DataFrame(result).assign(**{side: frames.own_ids(result[side], lists[side]) for side in ("user", "item")})
 
 
@@ -207,17 +203,14 @@ def evaluate(
     check(ranked, users, in_split, "lists")
     by_item = {"item_groups": item_groups, "providers": providers, "categories": categories}
     labels, described = grouped(split.train, users, in_split, user_groups, by_item, missing_labels, rules, seed)
-    items = described.facts.index.union(distinct(ranked["item"]))
     on_file = split.train if kept is None else frames.interactions(kept, "kept")
-    rows = Rows(split.train, split.valid, split.test, on_file, deleted=True)
-    seen = rows.seen(users, items)
-    ranking = Ranking(ranked, users, items)
-    pools = seen.for_each_view(rules.exclude_seen, lambda excluded, _: ranking.pool(k, excluded))
-    known, threshold = Known(labels, described), rules.positive_threshold
-    context = Context(users, items, seed, known, "metric", split.audience, threshold, seen.kept)
     measures = {name: build(path, {}) for name, path in registry.METRICS.items()} | (metrics or {})
-    conventions = Conventions(**rules.pick(*keys.EVALUATION))
-    result = Evaluator(measures, seen, context, conventions, rows.events(users))(pools, split.test, "test")
+    rows, conventions = Rows(split.train, split.valid, split.test, on_file, deleted=True), rules.pick(*keys.EVALUATION)
+    evaluator = Evaluator.of(
+        ranked, rows, split.audience, Known(labels, described), measures, Conventions(**conventions), seed
+    )
+    # A notebook's results are not passed on, so its small groups keep their names.
+    result = replace(evaluator, pools_groups=False)(evaluator.top(ranked, k)[0], split.test, "test")
     if result is None:
         raise InputError("No user has a positive test row.")
     chosen_by = None if kept is None else kept.attrs.get(CHOSEN_BY)

@@ -73,7 +73,7 @@ def needed(value: T | None, need: str) -> T:
     return value
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Context:
     """The users, the items and what is known of them. Everything here lines up with `users` or with `items`."""
 

@@ -83,16 +83,17 @@ METRICS = {
     "leak_auc_lists": "recaudit.metrics.privacy:LeakFromLists",
 }
 
-# A report has these in this order, each only if the study gives it something to show.
+# Each is a folder. A report has them in this order, each only if the study gives it something to say or to show.
 SECTIONS = {
-    "printed": "recaudit.sections.printed:PrintedValues",
-    "paper": "recaudit.sections.paper:ForPaper",
-    "budget": "recaudit.sections.budget:DataBudget",
-    "privacy": "recaudit.sections.privacy:Privacy",
-    "trade_offs": "recaudit.sections.trade_offs:TradeOffs",
-    "league": "recaudit.sections.league:League",
-    "groups": "recaudit.sections.groups:Groups",
-    "exposure": "recaudit.sections.exposure:Exposure",
-    "papers": "recaudit.sections.papers:PapersTables",
-    "audit": "recaudit.sections.audit:Audit",
+    "paper": "recaudit.sections.paper",
+    "models": "recaudit.questions.models",
+    "budget": "recaudit.questions.budget",
+    "privacy": "recaudit.questions.privacy",
+    "trade_offs": "recaudit.questions.trade_offs",
+    "league": "recaudit.questions.league",
+    "groups": "recaudit.questions.groups",
+    "limits": "recaudit.questions.limits",
+    "exposure": "recaudit.sections.exposure",
+    "papers": "recaudit.replication",
+    "audit": "recaudit.questions.audit",
 }

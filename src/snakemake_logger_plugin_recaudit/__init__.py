@@ -11,8 +11,6 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from recaudit.results.stopping import stopped
-
 PLAIN_LINES = 5
 PASSED_ON = ("Nothing to be done", "Unlock", "Report created")
 # These only repeat that a job failed, with its whole command. The workflow ends by giving each cause.
@@ -41,7 +39,8 @@ class LogHandler(LogHandlerBase):
         """Follow the progress, and pass on only what a user needs to read."""
         fields, message = vars(record), record.getMessage().strip()
         event = fields.get("event")
-        if stopped.is_set():
+        # An import here would load the installed recaudit before the workflow has put its own checkout first.
+        if (stopping := sys.modules.get("recaudit.results.stopping")) and stopping.stopped.is_set():
             return
         if event == LogEvent.RUN_INFO:
             self.started = time.monotonic()

@@ -1,9 +1,9 @@
 """Set the papers' claims beside what the studies found."""
 
-from recaudit.analysis.study import ReportRecord, StudyRecord
 from recaudit.config.schema import Claim
 from recaudit.job import Job
-from recaudit.report.claims import write_claims
+from recaudit.replication.claims import write_claims
+from recaudit.runs.plan import ReportRecord, StudyRecord
 
 
 def main(job: Job) -> ReportRecord:

@@ -3,16 +3,15 @@
 import pandas as pd
 
 from recaudit.checksums import checksum
-from recaudit.context import Context, Known, needed
+from recaudit.context import Known
 from recaudit.errors import InputError
 from recaudit.job import Job
 from recaudit.method import build
-from recaudit.metrics.evaluate import Evaluator, ties
+from recaudit.metrics.evaluate import Evaluator
 from recaudit.metrics.lists import Conventions
-from recaudit.pairs import distinct
 from recaudit.protocol.groups import most_popular
 from recaudit.protocol.labels import is_positive
-from recaudit.protocol.pool import Ranking, unstack_views
+from recaudit.protocol.pool import unstack_views
 from recaudit.protocol.seen import Rows, read_audience
 from recaudit.protocol.timing import older_than_all
 from recaudit.records import EvaluationRecord, SplitRecord
@@ -28,44 +27,32 @@ def without_a_few_newcomers(rows: pd.DataFrame, audience: pd.Index, rules: Conve
 
 def main(job: Job) -> EvaluationRecord:
     """Write the test lists, and both parts' results by user, by group and by block of users."""
-    k, rules = job.settings["k"], Conventions(**job.settings["protocol"])
-    rows, known = Rows.read(job.input, job.settings["deletes"]), Known.read(job.input)
+    k, rules, seed = job.settings["k"], Conventions(**job.settings["protocol"]), job.settings["seed"]
+    rows, audience = Rows.read(job.input, job.settings["deletes"]), read_audience(job.input["users"])
     listed = read_table(job.input.get("reranked") or job.input["ranking"], compact=True)
-    audience = read_audience(job.input["users"])
-    users = audience.union(distinct(rows.valid["user"], rows.test["user"]))
-    items = needed(known.items, "item_groups").facts.index.union(distinct(listed["item"]))
-    seen, held_out, tied = rows.seen(users, items), {"valid": rows.valid, "test": rows.test}, None
-    # The lists that are stored are those of the test, or in a cutoff's rehearsal those of the validation.
-    main_view = rules.exclude_seen, seen.parts[0]
+    metrics = {name: build(**spec) for name, spec in job.settings["metrics"].items()}
+    evaluate = Evaluator.of(listed, rows, audience, Known.read(job.input), metrics, rules, seed)
+    users, seen, held_out = evaluate.context.users, evaluate.seen, {"valid": rows.valid, "test": rows.test}
     if "reranked" in job.input:
-        pools = unstack_views(listed, users, items, k)
+        pools, tied = unstack_views(listed, users, evaluate.context.items, k), None
     else:
-        ranking = Ranking(listed, users, items)
-        # One place more than a list has shows whether its end is a tie.
-        deeper = seen.for_each_view(rules.exclude_seen, lambda excluded, _: ranking.pool(k + 1, excluded))
-        tied, pools = ties(deeper[main_view], k), {view: pool.top(k) for view, pool in deeper.items()}
+        pools, tied = evaluate.top(listed, k)
     if SplitRecord.read(job.input["split"]).period:
         # No model may know who will be new after a cutoff, so those users get their list only here.
-        popular = most_popular(rows.learnt(rules.positive_threshold, job.settings["train_on"]), job.settings["seed"])
+        popular = most_popular(rows.learnt(rules.positive_threshold, job.settings["train_on"]), seed)
         pools = {view: pool.giving(~users.isin(audience), popular) for view, pool in pools.items()}
         held_out = {part: without_a_few_newcomers(own, audience, rules) for part, own in held_out.items()}
-    events = rows.events(users)
     timed = rows.deleted and not rows.by_time and "timestamp" in rows.kept
     stale = {"older_than_kept": older_than_all(rows.test, rows.kept)} if timed else {}
     del rows, listed
 
-    context = Context(
-        users, items, job.settings["seed"], known, "metric", audience, rules.positive_threshold, seen.kept
-    )
-    metrics = {name: build(**spec) for name, spec in job.settings["metrics"].items()}
-    evaluate = Evaluator(metrics, seen, context, rules, events)
     results = {part: found for part, own in held_out.items() if (found := evaluate(pools, own, part))}
     if seen.parts[0] not in results:
         part = "test" if "test" in seen.parts else "validation"
         raise InputError(f"No user has a positive {part} row (positive_threshold: {rules.positive_threshold}).")
 
     by_user = pd.concat({part: found.users for part, found in results.items()}, names=["part", "user"])
-    write_table(pools[main_view].frame(), job.output["lists"])
+    write_table(pools[evaluate.main_view].frame(), job.output["lists"])
     write_table(by_user.reset_index(), job.output["by_user"])
     write_table(pd.concat(found.groups.assign(part=part) for part, found in results.items()), job.output["by_group"])
     write_table(

@@ -1,7 +1,5 @@
 """Read a dataset's interactions."""
 
-from pkgutil import resolve_name
-
 import numpy as np
 import pandas as pd
 
@@ -17,12 +15,7 @@ from recaudit.store import write_table
 def main(job: Job) -> ReadRecord:
     """Write one table. The parts of a ready split follow each other in it."""
     ledger = Ledger()
-    if "reader" in job.settings:
-        rows, removed = resolve_name(job.settings["reader"])(job.raw)
-        parts = {"interactions": rows}
-    else:
-        parts = plain.parts(job.raw, ledger, **job.settings)
-        removed = dict(ledger.removed)
+    parts = plain.read_parts(job.settings, job.raw, ledger)
     rows = pd.concat(parts.values(), ignore_index=True)
     write_table(rows, job.output["rows"])
     pairs = np.sort(pair_codes(rows)[0])
@@ -36,6 +29,6 @@ def main(job: Job) -> ReadRecord:
         ratings_up_to_zero=int((rows["rating"] <= 0).sum()) if "rating" in rows else 0,
         span=span,
         stray_rows=int((~rows["timestamp"].between(*span)).sum()) if span else 0,
-        removed=removed,
+        removed=dict(ledger.removed),
         notes=ledger.notes,
     )

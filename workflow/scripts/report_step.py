@@ -2,13 +2,13 @@
 
 import shutil
 
-from recaudit.analysis.study import ReportRecord, StudyRecord
 from recaudit.config.paper import Paper
 from recaudit.job import Job
 from recaudit.method import build
-from recaudit.report.provenance import Provenance
-from recaudit.report.study import write_report
+from recaudit.runs.plan import ReportRecord, StudyRecord
 from recaudit.store import read_table
+from recaudit.study.provenance import Provenance
+from recaudit.study.report import write_report
 
 
 def main(job: Job) -> ReportRecord:

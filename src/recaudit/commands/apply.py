@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from recaudit import registry
-from recaudit.answers import DatasetAnswers, PolicyAnswer
+from recaudit.answers import DatasetAnswers, PolicyAnswer, Status
 from recaudit.checksums import checksum
 from recaudit.commands.studies import NoAnswers, current_answers, one_of, plan_of
 from recaudit.config.datasets import File
@@ -20,10 +20,12 @@ from recaudit.errors import InputError
 from recaudit.interventions.base import Intervention
 from recaudit.plan.datasets import Source
 from recaudit.plan.studies import Plan
+from recaudit.questions.budget.words import flagged_groups
+from recaudit.questions.wording import percent
 from recaudit.retention.export import export
 from recaudit.retention.files import all_or_none, refuse_existing
-from recaudit.retention.logs import every_row, main_groups, open_log
-from recaudit.retention.select import Log, Selection, select
+from recaudit.retention.logs import read_log
+from recaudit.retention.select import Selection, select
 from recaudit.times import DAY, PLAUSIBLE, moment, written
 
 REMEDY = "To apply a policy all the same, name it with --policy."
@@ -105,7 +107,7 @@ def split(
     approve: Callable[[Selection], None],
 ) -> Selection:
     """Read the log, choose its rows, and write the two files if `approve` lets that pass and the log is unchanged."""
-    path, reading = str(source.rows.files["interactions"].path), source.rows.settings
+    path = source.rows.files["interactions"].path
     before = checksum(path)
 
     def refuse_change() -> None:
@@ -113,11 +115,10 @@ def split(
             raise InputError(f"{path} changed while it was read, so nothing was written. Split a copy with --input.")
 
     try:
-        table = open_log(path, reading)
-        groups = source.main_groups() if "groups" in method.needs else {"settings": {}, "files": {}}
-        files = {name: str(file.path) for name, file in groups["files"].items()}
-        labels = partial(main_groups, reading=groups["settings"], files=files)
-        log = Log(*every_row(table, reading), source.feedback, study.protocol_for(source.name), study.seeds[0], labels)
+        settings, files = source.whole_log("groups" in method.needs)
+        located = {name: str(file.path) for name, file in files.items()}
+        log, table = read_log(settings, located, study.protocol_for(source.name), study.seeds[0])
+        assert table
         approve(selection := select(log, method, now))
     except InputError:
         # A line that was being written would look like a mistake in the file.
@@ -178,22 +179,14 @@ def chosen(results: list[DatasetAnswers], study: str) -> Choice:
     """Return the policy that the study chose, if it held. Of those for several k, it is the one that deletes least."""
     policies: list[PolicyAnswer] = []
     for found in results:
-        if (policy := found.chosen) is None:
-            raise InputError(f"'{study}' chose no policy, since it has none that deletes or no validation. {REMEDY}")
-        if found.beats_pop is False:
-            raise InputError(
-                f"'{study}' found no measurable benefit in personal histories, and advises no policy. {REMEDY}"
-            )
-        if not policy.confirmed:
-            raise InputError(
-                f"no policy of '{study}' held at k = {found.k}. For the nearest, {policy.label}, validation says "
-                f'"{policy.validation}" and the test "{policy.test}". To apply it all the same, '
-                f"give --policy {policy.label}."
-            )
+        if not (policy := found.chosen) or policy.status != Status.HOLDS:
+            said = "".join(f"{own.answer} [{own.status}] " for own in found.verdicts if own.topic == "budget")
+            remedy = f"To apply the nearest all the same, give --policy {policy.label}." if policy else REMEDY
+            raise InputError(f"'{study}' advises no policy at k = {found.k}. {said}{remedy}")
         policies.append(policy)
     policy = min(policies, key=lambda policy: policy.deleted)
     for found in results:
-        if not any(own.confirmed and own.label == policy.label for own in found.policies):
+        if not any(own.status == Status.HOLDS and own.label == policy.label for own in found.policies):
             raise InputError(f"{policy.label} did not hold at k = {found.k}, though it did at another. {REMEDY}")
     return single(policy.name, policy.settings | {"class": policy.method}, {}, Intervention, ())
 
@@ -215,9 +208,8 @@ def evidence(
 ) -> Iterator[str]:
     """Say what the study found of this policy at each k, and where that does not carry over."""
     for k, own in tried.items():
-        if own.kept.value is not None:
-            held = "held" if own.confirmed else "did not hold"
-            yield f"In the study, at k = {k}, it kept {own.kept.value:.1%} of nDCG on test, and it {held}."
+        yield f"In the study, at k = {k}, it kept {percent(own.kept)} of the quality on test. [{own.status}]"
+        yield from filter(None, [flagged_groups(own)])
     if tried and results[0].checksums != [file.md5 for file in source.rows.files.values()]:
         yield "The study ran on other data than this file."
     if tried and (protocol := study.protocol_for(source.name)).minimizing_share < 1 and protocol.background == "full":

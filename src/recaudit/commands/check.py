@@ -9,7 +9,7 @@ from recaudit.errors import InputError
 
 
 def check(studies: list[str], configfile: Path, cores: str) -> int:
-    """Print every limit with its figure, and return 1 if one is broken."""
+    """Print each question's status and every limit with its figure, and return 1 if one is broken."""
     plan = plan_of(configfile)
     names = [one_of(name, plan.config.studies, [], "study") for name in studies]
     names = names or [name for name in plan.config.run if name in plan.config.studies]
@@ -17,16 +17,17 @@ def check(studies: list[str], configfile: Path, cores: str) -> int:
     if subprocess.run(snakemake([*names, "--cores", cores, "--configfile", str(configfile)]), check=False).returncode:
         raise InputError("the studies did not finish, so nothing was checked.")
 
-    found = [
-        (f"{name}, {own.dataset}, k = {own.k}: {one.subject}: {one.message}.", one.passed)
-        for name in names
-        for own in current_answers(plan, name).results
-        for one in own.checks
+    results = [
+        (f"{name}, {own.dataset}, k = {own.k}", own) for name in names for own in current_answers(plan, name).results
     ]
-    if not found:
+    checks = [(subject, one) for subject, own in results for one in own.checks]
+    for subject, own in results:
+        for verdict in (verdict for verdict in [*own.verdicts, own.audit] if verdict and verdict.status):
+            print(f"       {subject}: {verdict.question} [{verdict.status}]")
+    if not checks:
         raise InputError("there is nothing to check. Give the study a policy that deletes, or `questions: limits`.")
-    for line, passed in sorted(found, key=lambda pair: not pair[1]):
-        print(f"{'ok    ' if passed else 'BROKEN'} {line}")
-    broken = sum(not passed for _, passed in found)
-    print(f"{broken} of {len(found)} limits broken.")
+    for subject, one in sorted(checks, key=lambda pair: not pair[1].passed):
+        print(f"{'ok    ' if one.passed else 'BROKEN'} {subject}: {one.subject}: {one.message}.")
+    broken = sum(not one.passed for _, one in checks)
+    print(f"{broken} of {len(checks)} limits broken.")
     return int(broken > 0)

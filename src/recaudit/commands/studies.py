@@ -18,8 +18,8 @@ from recaudit.errors import InputError, nearest
 from recaudit.plan.provenance import portable, resolved
 from recaudit.plan.startup import checked_plan
 from recaudit.plan.studies import Plan
-from recaudit.report.provenance import Provenance
 from recaudit.results.ownership import StudyFolder, stamps
+from recaudit.study.provenance import Provenance
 
 
 def plan_of(configfile: Path) -> Plan:

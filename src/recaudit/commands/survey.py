@@ -13,8 +13,8 @@ from recaudit.data.ids import ids
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.data.tables import InputTable
 from recaudit.data.values import as_text, parse_numbers
-from recaudit.protocol.calendar import Calendar
 from recaudit.protocol.crawlers import crawlers_in
+from recaudit.splitters.calendar import Calendar
 from recaudit.times import DAY, written
 
 NOBODY = {word.casefold() for word in (*MISSING_LABELS, "None", "undefined", "unknown", "anonymous", "guest", "-", "?")}

@@ -22,6 +22,13 @@ class Questions(Settings):
     keep: float = Field(0.9, gt=0, le=1, description="The share of full nDCG that a data budget must keep.")
     user_loss: float = Field(0.1, ge=0, lt=1, description="A user counts as harmed by losing more nDCG than this.")
     max_loss: float = Field(0.03, ge=0, le=1, description="The share of nDCG that a recommended run may lose.")
+    negligible: float = Field(
+        0.05,
+        gt=0,
+        lt=1,
+        description="A relative difference under this does not matter. A verdict says that there is no difference "
+        "only if its interval rules out a larger one.",
+    )
     limits: dict[str, float] = Field(
         {},
         description="For a recommended run, the worst allowed value of a metric, as in `{ndcg_ratio: 0.8}`.",
@@ -40,7 +47,7 @@ class Questions(Settings):
     )
 
 
-class Difference(Settings):
+class Departure(Settings):
     """Why some printed cells cannot be compared with ours."""
 
     where: dict[Literal["dataset", "table", "intervention", "n", "model", "reranker", "metric"], Names] = Field(
@@ -53,7 +60,7 @@ class Printed(Settings):
     """A study's `printed`: values from a paper to set beside its own."""
 
     values: str = Field(description="A CSV file, in the working directory or in `resources/printed`.")
-    differences: list[Difference] = Field([], description="Known differences in the inputs.")
+    differences: list[Departure] = Field([], description="Known differences in the inputs.")
 
 
 class Study(Settings):

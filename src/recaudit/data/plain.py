@@ -1,5 +1,6 @@
 """Read users' own files of interactions, attributes and ready lists into canonical tables."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,15 @@ from recaudit.data.spelling import LIST_MARK
 from recaudit.data.tables import InputTable
 from recaudit.data.values import as_text
 from recaudit.data.where import Where
+
+
+def read_parts(settings: dict[str, Any], files: dict[str, str], ledger: Ledger) -> dict[str, pd.DataFrame]:
+    """Read a dataset with the settings of its `read` step, which may name the reader of a built-in format."""
+    if "reader" not in settings:
+        return parts({name: files[name] for name in settings["columns"]}, ledger, **settings)
+    rows, removed = resolve_name(settings["reader"])(files)
+    ledger.removed.update(removed)
+    return {"interactions": rows}
 
 
 def parts(

@@ -34,7 +34,9 @@ def read_times(
         refuse_unread(origin, column, unread & ~blank, date_format)
         if missing != "drop":
             cell = as_text(column[blank]).iloc[0]
-            origin.fail(blank, f"the {column.name} is {'empty' if pd.isna(cell) else repr(cell)}. {DROP_ADVICE}")
+            origin.fail(
+                blank, f"the {column.name} {'is empty' if pd.isna(cell) else f'{cell!r} is no time'}. {DROP_ADVICE}"
+            )
     if (dated := is_date(seconds)).any():
         seconds = seconds.where(dated | (used & (missing != "drop")))
     elif missing == "drop" and seconds.notna().any():
@@ -153,9 +155,9 @@ def span_of(seconds: pd.Series) -> tuple[float, float]:
     days, before = np.flatnonzero(rows), np.cumsum(rows[rows > 0])
     # Strays are few rows, or many on few days, as a default date is.
     few_rows, few_days = max(len(times) // 100, 1), len(days) // 50
-    low = max(np.searchsorted(before, few_rows, side="right"), few_days)
-    high = min(np.searchsorted(before, len(times) - few_rows), len(days) - 1 - few_days)
-    low, high = sorted([int(low), int(high)])
+    low = max(int(np.searchsorted(before, few_rows, side="right")), few_days)
+    high = min(int(np.searchsorted(before, len(times) - few_rows)), len(days) - 1 - few_days)
+    low, high = sorted([low, high])
     gaps = np.flatnonzero(np.diff(days) > max(30, (days[high] - days[low]) / 10))
     first, last = days[gaps[gaps < low].max(initial=-1) + 1], days[gaps[gaps >= high].min(initial=len(days) - 1)]
     inside = times[(times >= (start + first) * DAY) & (times < (start + last + 1) * DAY)]

@@ -20,7 +20,15 @@ def context_for(
 ) -> Context:
     """Return an intervention's context. `facts` are its other fields, such as `threshold` and `as_of`."""
     users, stream = audience.union(distinct(rows["user"])), f"intervene {type(method).__name__}"
-    return Context(users, distinct(rows["item"]), seed, known or Known(), stream, audience, **facts)
+    return Context(
+        users=users,
+        items=distinct(rows["item"]),
+        seed=seed,
+        known=known or Known(),
+        stream=stream,
+        audience=audience,
+        **facts,
+    )
 
 
 def intervene(

@@ -6,8 +6,8 @@ import numpy as np
 
 from recaudit.metrics.base import Metric, Resampled
 from recaudit.metrics.hits import accuracy
-from recaudit.metrics.jackknife import divide
 from recaudit.metrics.lists import ScoredLists
+from recaudit.stats.jackknife import divide
 
 
 class Accuracy(Metric):

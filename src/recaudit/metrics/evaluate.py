@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from recaudit.context import Context, needed
+from recaudit.context import Context, Known, needed
 from recaudit.errors import InputError
 from recaudit.metrics import groups
 from recaudit.metrics.base import Metric
-from recaudit.metrics.jackknife import divide, share
 from recaudit.metrics.lists import Conventions, ScoredLists
-from recaudit.pairs import encode, matrix
+from recaudit.pairs import distinct, encode, matrix
 from recaudit.protocol.labels import is_positive
-from recaudit.protocol.pool import Pool
+from recaudit.protocol.pool import Pool, Ranking
 from recaudit.protocol.pooling import pooled
-from recaudit.protocol.seen import ALWAYS_SCORED, Seen, View
+from recaudit.protocol.seen import ALWAYS_SCORED, Barring, Rows, Seen
 from recaudit.records import Ties
+from recaudit.stats.jackknife import divide, share
 
 
 @dataclass
@@ -44,8 +44,50 @@ class Evaluator:
     conventions: Conventions
     events: pd.DataFrame
     """Each user's training `events`, and how many of them were `deleted`."""
+    pools_groups: bool = True
 
-    def __call__(self, pools: dict[View, Pool], rows: pd.DataFrame, part: str) -> Evaluation | None:
+    @classmethod
+    def of(
+        cls,
+        listed: pd.DataFrame,
+        rows: Rows,
+        audience: pd.Index,
+        known: Known,
+        metrics: dict[str, Metric],
+        conventions: Conventions,
+        seed: int,
+    ) -> "Evaluator":
+        """Lay out the rows of one run. The rule `evaluate` and the notebook API both start here."""
+        users = audience.union(distinct(rows.valid["user"], rows.test["user"]))
+        items = needed(known.items, "item_groups").facts.index.union(distinct(listed["item"]))
+        seen, threshold = rows.seen(users, items), conventions.positive_threshold
+        context = Context(
+            users=users,
+            items=items,
+            seed=seed,
+            known=known,
+            stream="metric",
+            audience=audience,
+            threshold=threshold,
+            kept=seen.kept,
+        )
+        return cls(metrics, seen, context, conventions, rows.events(users))
+
+    @property
+    def main_view(self) -> Barring:
+        """The view whose lists are stored: that of the test, or in a cutoff's rehearsal that of the validation."""
+        return self.conventions.exclude_seen, self.seen.parts[0]
+
+    def top(self, listed: pd.DataFrame, k: int) -> tuple[dict[Barring, Pool], Ties]:
+        """Return each view's lists from a ranking, and how much ties decided in the main one."""
+        ranking = Ranking(listed, self.context.users, self.context.items)
+        # One place more than a list has shows whether its end is a tie.
+        deeper = self.seen.for_each_view(
+            self.conventions.exclude_seen, lambda excluded, _: ranking.pool(k + 1, excluded)
+        )
+        return {view: pool.top(k) for view, pool in deeper.items()}, ties(deeper[self.main_view], k)
+
+    def __call__(self, pools: dict[Barring, Pool], rows: pd.DataFrame, part: str) -> Evaluation | None:
         """Score the lists of every view against this part's rows. Return None if no user has a positive one."""
         rules, users, items = self.conventions, self.context.users, self.context.items
         positives = rows[is_positive(rows, rules.positive_threshold)]
@@ -101,7 +143,8 @@ class Evaluator:
     def grouped(self, lists: ScoredLists, has_rows: np.ndarray) -> tuple[list[groups.Grouped], list[groups.Grouped]]:
         """Return every grouping of the evaluated users, and of the catalogue's items."""
         known, smallest = self.context.known, self.conventions.min_group_size
-        user_labels = pooled(needed(known.user_groups, "groups").reindex(lists.context.users), smallest)
+        user_labels = needed(known.user_groups, "groups").reindex(lists.context.users)
+        user_labels = pooled(user_labels, smallest) if self.pools_groups else user_labels
         item_labels = needed(known.items, "item_groups").groups.reindex(self.context.items)[lists.in_catalogue]
         shown, excluded = lists.shown[:, lists.in_catalogue], lists.excluded[:, lists.in_catalogue]
         rows = self.context.item_facts["popularity"].to_numpy()[lists.in_catalogue]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from recaudit.metrics.jackknife import divide
+from recaudit.stats.jackknife import divide
 
 
 def gini(exposure: np.ndarray) -> float:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from recaudit.metrics.jackknife import divide
 from recaudit.protocol.categories import SMOOTHING
+from recaudit.stats.jackknife import divide
 
 # The spreads take the groups' values along the last axis, and are NaN for fewer than two groups.
 

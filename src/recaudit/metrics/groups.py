@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.metrics.exposure import expected_coverage
-from recaudit.metrics.jackknife import share
 from recaudit.protocol.pooling import POOLED
+from recaudit.stats.jackknife import share
 
 
 @dataclass

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recaudit.context import Context
-from recaudit.metrics.jackknife import sample_weights
 from recaudit.pairs import lookup
+from recaudit.stats.jackknife import sample_weights
 
 
 @dataclass(frozen=True)

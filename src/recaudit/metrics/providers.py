@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from recaudit.metrics import exposure
 from recaudit.metrics.base import Metric, Resampled
 from recaudit.metrics.hits import discounts
-from recaudit.metrics.jackknife import chance_bias, divide
 from recaudit.metrics.lists import ScoredLists
+from recaudit.stats.jackknife import chance_bias, divide
 
 
 class StatisticalParity(Resampled):

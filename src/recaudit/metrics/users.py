@@ -9,9 +9,9 @@ from recaudit.metrics import fairness
 from recaudit.metrics.base import Metric, Resampled
 from recaudit.metrics.exposure import expected_coverage
 from recaudit.metrics.hits import accuracy, graded_ndcg
-from recaudit.metrics.jackknife import chance_bias, divide
 from recaudit.metrics.lists import ScoredLists
 from recaudit.protocol.categories import mix
+from recaudit.stats.jackknife import chance_bias, divide
 
 
 def group_totals(lists: ScoredLists, values: np.ndarray | float) -> np.ndarray:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from recaudit.metrics.base import Metric
-from recaudit.metrics.jackknife import divide
 from recaudit.metrics.lists import ScoredLists
 from recaudit.protocol.categories import unit_length
+from recaudit.stats.jackknife import divide
 
 
 class Novelty(Metric):

@@ -33,7 +33,16 @@ def prepare(
     items = items[hash_order(seed, items)]
     ones = matrix(learnt, users, items)
     ratings = matrix(learnt, users, items, "rating") if "rating" in learnt else ones
-    context = Context(users, items, seed, known or Known(), f"train {name}", audience, positive_threshold, ones)
+    context = Context(
+        users=users,
+        items=items,
+        seed=seed,
+        known=known or Known(),
+        stream=f"train {name}",
+        audience=audience,
+        threshold=positive_threshold,
+        kept=ones,
+    )
     data = Training(ones, ratings, users, items, derive(seed, context.stream), context)
 
     seen = rows.seen(audience, items)

@@ -8,7 +8,7 @@ from recaudit.config.methods import Choice, Tuned
 from recaudit.config.protocol import Protocol
 from recaudit.plan.pipeline import Pipeline, TrainingRows
 from recaudit.plan.steps import Step
-from recaudit.protocol.cutoff import AUTO, Cutoff
+from recaudit.splitters.cutoff import AUTO, Cutoff
 from recaudit.times import moment, written
 
 

@@ -199,12 +199,19 @@ class Source:
             "after": self.waits(files),
         }
 
-    def main_groups(self) -> dict[str, Any]:
-        """Return what `attributes` does, for the users' main grouping alone."""
-        grouping = self.groupings("user")[0]
-        reading = self.attributes("user", grouping)
-        reading["settings"]["groupings"] = [grouping]
-        return reading
+    def named_groupings(self) -> list[list[str]]:
+        """Return the groupings of the users that the config itself asks for."""
+        return self.groupings("user")[0 if self.settings.users.group_by else 1 :]
+
+    def whole_log(self, with_groups: bool) -> tuple[dict[str, Any], dict[str, Input]]:
+        """Return the settings and the files with which `retention.logs.read_log` reads every row."""
+        settings: dict[str, Any] = {"feedback": self.feedback, "reading": self.rows.settings, "groups": None}
+        files = dict(self.rows.files)
+        if with_groups:
+            groupings = self.groupings("user")[:1]
+            reading = self.attributes("user", groupings[0])
+            settings["groups"], files = reading["settings"] | {"groupings": groupings}, files | reading["files"]
+        return settings, files
 
     def unverified(self) -> dict[str, str]:
         """Return, for `rows`, `user` and `item`, a file of it that is not known to be the published one."""

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from recaudit.analysis.naming import label_of
-from recaudit.analysis.selection import reference, selected
-from recaudit.analysis.study import RunPlan, StudyPlan
 from recaudit.config.mistakes import Mistakes
 from recaudit.config.paper import Paper, PaperFigure, PaperTable
 from recaudit.errors import InputError, nearest
 from recaudit.plan.datasets import blaming
+from recaudit.runs.naming import label_of
+from recaudit.runs.plan import RepeatPlan, StudyPlan
+from recaudit.sections.paper.selection import reference, selected
 
 
-def check_paper(paper: Paper, study: StudyPlan, runs: list[RunPlan]) -> None:
+def check_paper(paper: Paper, study: StudyPlan, runs: list[RepeatPlan]) -> None:
     """Raise the first mistake of every table and figure."""
     mistakes = Mistakes()
     for kind in ("tables", "figures"):
@@ -21,7 +21,7 @@ def check_paper(paper: Paper, study: StudyPlan, runs: list[RunPlan]) -> None:
     mistakes.refuse()
 
 
-def check_entry(entry: PaperTable | PaperFigure, study: StudyPlan, runs: list[RunPlan]) -> None:
+def check_entry(entry: PaperTable | PaperFigure, study: StudyPlan, runs: list[RepeatPlan]) -> None:
     """Raise if a table or figure names something that the study does not have."""
 
     def known(kind: str, wanted: Collection[object], valid: Collection[object]) -> None:

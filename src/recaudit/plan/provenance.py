@@ -5,13 +5,13 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
-from recaudit.config.grid import paragraphs
 from recaudit.config.methods import Tuned
 from recaudit.config.schema import Config
 from recaudit.plan import sources
+from recaudit.plan.grid import paragraphs
 from recaudit.plan.runs import Runs
 from recaudit.plan.steps import Step, script
-from recaudit.report.provenance import MethodInfo, Provenance
+from recaudit.study.provenance import MethodInfo, Provenance
 
 PATHS = {"interactions", "train", "valid", "test", "users", "items", "path", "lists", "values", "data_dir"}
 

@@ -34,7 +34,7 @@ def load_of(step: Step) -> Load:
         if split := step.inputs.get("split"):
             sizes = SplitRecord.read(Path(split.record)).sizes
             return Load(sizes.train_rows, sizes.users, sizes.items, sizes.minimizing_users)
-        if read := step.inputs.get("read"):
+        if read := step if step.stage == "read" else step.inputs.get("read"):
             return Load(ReadRecord.read(Path(read.record)).rows)
     return Load()
 
@@ -56,7 +56,10 @@ def memory_mb(step: Step) -> int:
         runs = len((step.inputs.get("tables") or step).settings["runs"])
         labelled = (own for own in step.inputs.values() if own.stage == "user_groups")
         users = max((load_of(own).listed_users for own in labelled), default=0)
-        return 2 * BASE_MB + runs + users * (runs * BYTES_PER_USER_AND_RUN + BYTES_PER_USER) // 2**20
+        logs = (load_of(own).rows for own in step.inputs.values() if own.stage == "read")
+        # One whole log at a time is read again, for the share of it that the chosen policy deletes.
+        whole = 2 * BYTES_PER_ROW * max(logs, default=0) // 2**20 if step.settings.get("logs") else 0
+        return 2 * BASE_MB + whole + runs + users * (runs * BYTES_PER_USER_AND_RUN + BYTES_PER_USER) // 2**20
     load = load_of(step)
     needed = load.rows * BYTES_PER_ROW
     if step.stage in ("train", "validate", "rerank", "evaluate"):

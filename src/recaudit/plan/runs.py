@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from recaudit.analysis.study import Budget, RunPlan, RunSteps
 from recaudit.config import protocol as keys
 from recaudit.config.families import Family, Imported
-from recaudit.config.grid import Grid
 from recaudit.config.methods import Choice, Tuned, splitter_of, tuned
 from recaudit.config.mistakes import Mistakes
 from recaudit.config.protocol import Protocol
@@ -15,8 +13,10 @@ from recaudit.config.schema import Config
 from recaudit.method import OF_THE_DATA, Method
 from recaudit.plan.cutoffs import Rehearsed, cutoffs
 from recaudit.plan.datasets import Source
+from recaudit.plan.grid import Grid
 from recaudit.plan.pipeline import Pipeline, TrainingRows
 from recaudit.plan.steps import Step
+from recaudit.runs.plan import Budget, RepeatPlan, RepeatSteps
 
 
 class Runs:
@@ -87,7 +87,7 @@ class Runs:
             plain = Pipeline(self.config, self.study, self.source, self.splitter, seed)
             yield from (Rehearsed(plain, cutoff) for cutoff in self.cutoffs) if self.cutoffs else [plain]
 
-    def plan(self) -> Iterator[RunPlan]:
+    def plan(self) -> Iterator[RepeatPlan]:
         """Yield every run. `pop` on full data is always among them, as the yardstick of the budgets and the audit."""
         pop = tuned("pop", {}, ())
         for pipeline in self.pipelines():
@@ -97,7 +97,7 @@ class Runs:
             about = {"model": "pop", "floor": True, "yardstick": True}
             yield from self.plan_lists(pipeline, rows, pipeline.train(rows, pop), [None], about)
 
-    def plan_family(self, pipeline: Pipeline, family: Family) -> Iterator[RunPlan]:
+    def plan_family(self, pipeline: Pipeline, family: Family) -> Iterator[RepeatPlan]:
         """Yield the runs of one model and its variants, which share a split so that they can be compared."""
         models = [model for model in family.members if isinstance(model, Tuned)]
         others = [*self.grid.interventions, *self.grid.rerankers]
@@ -131,7 +131,7 @@ class Runs:
 
     def plan_lists(
         self, pipeline: Pipeline, rows: TrainingRows, ranking: Step, rerankers: list[Any], about: dict[str, Any]
-    ) -> Iterator[RunPlan]:
+    ) -> Iterator[RepeatPlan]:
         """Yield a ranking's run for each k and each of these re-rankers, of which None leaves it as it is."""
         attack = pipeline.attack(rows)
         for k in self.study.k:
@@ -142,13 +142,13 @@ class Runs:
                 fields |= about | ({"reranker": last.name, "reranker_params": last.settings} if last else {})
                 steps = evaluation, ranking, attack
                 rehearsal = steps_of(*(pipeline.earlier[step] for step in steps)) if pipeline.cutoff else None
-                yield RunPlan(steps=steps_of(*steps), rehearsal=rehearsal, **fields)
+                yield RepeatPlan(steps=steps_of(*steps), rehearsal=rehearsal, **fields)
 
 
-def steps_of(evaluation: Step, ranking: Step, attack: Step) -> RunSteps:
+def steps_of(evaluation: Step, ranking: Step, attack: Step) -> RepeatSteps:
     """Return the steps behind an evaluation."""
-    roles = {role: step.id for role, step in evaluation.inputs.items() if role in RunSteps.model_fields}
-    return RunSteps(**roles | {"ranking": ranking.id, "evaluation": evaluation.id, "attack": attack.id})
+    roles = {role: step.id for role, step in evaluation.inputs.items() if role in RepeatSteps.model_fields}
+    return RepeatSteps(**roles | {"ranking": ranking.id, "evaluation": evaluation.id, "attack": attack.id})
 
 
 def learns(model: Tuned | Imported) -> bool:
@@ -157,7 +157,7 @@ def learns(model: Tuned | Imported) -> bool:
 
 
 def applied(intervention: Choice | None) -> dict[str, Any]:
-    """Return the fields of a `RunPlan` that describe an intervention."""
+    """Return the fields of a `RepeatPlan` that describe an intervention."""
     if intervention is None:
         return {}
     method, setting = intervention.method, intervention.method.budget_setting

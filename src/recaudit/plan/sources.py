@@ -115,17 +115,13 @@ def remove_docstrings(tree: ast.Module) -> tuple[str, ...]:
 
 
 @cache
-def read(module: str, path: Path, without: str | None) -> Module:
-    """Parse a source file, leaving out the bodies of the methods that are called `without`."""
+def read(module: str, path: Path) -> Module:
+    """Parse a source file."""
     source = path.read_bytes()
     try:
         tree = ast.parse(source, path)
     except SyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
-    for node in statements([tree]):
-        for member in node.body if isinstance(node, ast.ClassDef) else ():
-            if isinstance(member, ast.FunctionDef) and member.name == without:
-                member.body = []
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
     names = {package} if package else set()
     for node in statements([tree]):
@@ -146,21 +142,21 @@ def read(module: str, path: Path, without: str | None) -> Module:
 
 
 @cache
-def code(script: Path, *methods: str, without: str | None = None) -> Code:
+def code(script: Path, *methods: str) -> Code:
     """Fingerprint a step's script and its `methods`, which are import paths.
 
     A library counts by its version, and any other module by its source. A method's own package counts by both.
     """
     named = [method.partition(":")[0] for method in methods]
     own = {"recaudit", *(name.split(".")[0] for name in named)}
-    modules, libraries = {"": read("", script, without)}, {}
+    modules, libraries = {"": read("", script)}, {}
     checksums, waiting = {str(script): modules[""].checksum}, [*modules[""].imports, *named]
     while waiting:
         name = waiting.pop()
         package = name.split(".")[0]
         libraries.update(versions(package))
         if name not in modules and (package in own or not is_library(package)) and (path := locate(name)):
-            modules[name] = read(name, path, without)
+            modules[name] = read(name, path)
             checksums[str(path)] = modules[name].checksum
             waiting += modules[name].imports
     # Where the code reads docstrings, they can reach its output.

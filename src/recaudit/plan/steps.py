@@ -80,8 +80,7 @@ class Steps:
             **rest: Other fields of `Step`.
         """
         upstream = {role: step for role, step in (inputs or {}).items() if step}
-        # The analysis does not call a section's `render`, so a change to a figure leaves the tables as they are.
-        code = sources.code(script(stage), *methods, without="render" if stage == "aggregate" else None)
+        code = sources.code(script(stage), *methods)
         contents = {name: [file.md5, file.path.suffixes] for name, file in (files or {}).items()}
         made_from = [settings, {role: step.name for role, step in upstream.items()}, contents, code.digest]
         # Nothing is sorted for the hash: a job sees its settings in order, so the order counts.

@@ -6,9 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from recaudit import registry
-from recaudit.analysis.study import DatasetPlan, StudyPlan
-from recaudit.analysis.summaries import SUMMARIES
-from recaudit.config.grid import Grid, built_in, catalogue
 from recaudit.config.methods import Choice
 from recaudit.config.mistakes import ConfigError, Mistakes
 from recaudit.config.protocol import Protocol
@@ -17,10 +14,13 @@ from recaudit.paths import PACKAGE, ROOT
 from recaudit.plan import checks
 from recaudit.plan.datasets import Source, blaming
 from recaudit.plan.files import Input, inspect, results_folder
+from recaudit.plan.grid import Grid, built_in, catalogue
 from recaudit.plan.paper import check_paper
 from recaudit.plan.provenance import provenance
 from recaudit.plan.runs import Runs
 from recaudit.plan.steps import Step, Steps, upstream_of
+from recaudit.runs.plan import DatasetPlan, StudyPlan
+from recaudit.runs.summaries import SUMMARIES
 from recaudit.sections.base import Section
 
 # Settings that a paper's own experiments chose differently from the sound default.
@@ -154,14 +154,25 @@ class Plan:
             differences=study.printed.differences if study.printed else [],
         )
         check_paper(study.paper, described, runs)
-        sections, paths = [choice.spec() for choice in grid.sections], [choice.path for choice in grid.sections]
-        settings: dict[str, Any] = {"study": described.model_dump(), "sections": sections}
-        settings["runs"] = [run.model_dump() for run in runs]
-        tables = self.tables[name] = self.steps.add("aggregate", name, settings, inputs, self.printed(name), paths)
+        sections = [choice.spec() for choice in grid.sections]
 
+        def code(*modules: str) -> list[str]:
+            folders = [f"{package}.{module}" for package in registry.SECTIONS.values() for module in modules]
+            return [*(choice.path for choice in grid.sections), *folders]
+
+        settings: dict[str, Any] = {"study": described.model_dump(), "sections": sections}
+        settings |= {"runs": [run.model_dump() for run in runs], "logs": {}}
+        files, methods = self.printed(name), code("decide")
+        for part in (part for part in parts if any(own.method.budget_setting for own in part.grid.interventions)):
+            # The verdict says how much of the whole log the chosen policy deletes.
+            needs = {need for choice in part.grid.interventions for need in choice.method.needs}
+            settings["logs"][part.source.name], own = part.source.whole_log("groups" in needs)
+            files |= {f"{part.source.name}/{role}": file for role, file in own.items()}
+            methods += [choice.path for choice in part.grid.interventions]
+        tables = self.tables[name] = self.steps.add("aggregate", name, settings, inputs, files, methods)
         settings = {"sections": sections, "paper": study.paper.model_dump()}
         settings["provenance"] = provenance(name, self.config, parts, upstream_of([tables])).model_dump(mode="json")
-        return self.steps.add("report", name, settings, {"tables": tables}, self.templates(), paths)
+        return self.steps.add("report", name, settings, {"tables": tables}, self.templates(), code("words", "show"))
 
 
 def questions_of(study: Study, parts: list[Runs]) -> Questions:
@@ -184,4 +195,5 @@ def describe(part: Runs) -> DatasetPlan:
         conventions={key: (value, sound[key]) for key, value in own.items() if value != sound[key]},
         unverified=part.source.unverified(),
         has_providers=part.source.settings.items.provider is not None,
+        named_groupings=[" × ".join(own) for own in part.source.named_groupings()],
     )

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, diags_array
 
-from recaudit.metrics.jackknife import divide
 from recaudit.privacy.logistic import logistic_scores
 from recaudit.seeds import hash_order
+from recaudit.stats.jackknife import divide
 
 FOLDS = 5
 

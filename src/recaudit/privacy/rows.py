@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from recaudit.metrics.jackknife import divide, sample_weights
 from recaudit.pairs import distinct, matrix
 from recaudit.privacy.inference import FOLDS, Attacker, guessable
 from recaudit.privacy.linkage import singled_out
 from recaudit.protocol.crawlers import crawlers_in, far_above
 from recaudit.records import AttackRecord
 from recaudit.seeds import derive, hash_order
+from recaudit.stats.jackknife import divide, sample_weights
 
 SAMPLE = 20_000
 """Beyond this many minimizing users, a seeded sample of them is attacked."""

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.pairs import decode, encode, lookup, places
-from recaudit.protocol.seen import View
+from recaudit.protocol.seen import Barring
 
 
 @dataclass(frozen=True)
@@ -76,18 +76,18 @@ class Ranking:
         return Pool(self.users, self.items, item, score)
 
 
-def stack_views(pools: dict[View, Pool]) -> pd.DataFrame:
+def stack_views(pools: dict[Barring, Pool]) -> pd.DataFrame:
     """Lay the lists of several views out in one table. Its column `views` names all that share a list."""
-    sharing: dict[int, list[View]] = {}
+    sharing: dict[int, list[Barring]] = {}
     for view, pool in pools.items():
         sharing.setdefault(id(pool), []).append(view)
     frames = {",".join(map(" ".join, views)): pools[views[0]].frame() for views in sharing.values()}
     return pd.concat(frames, names=["views", None]).reset_index("views")
 
 
-def unstack_views(stacked: pd.DataFrame, users: pd.Index, items: pd.Index, k: int) -> dict[View, Pool]:
+def unstack_views(stacked: pd.DataFrame, users: pd.Index, items: pd.Index, k: int) -> dict[Barring, Pool]:
     """Undo `stack_views`. A view in which nobody has a list gets empty ones."""
-    pools: dict[View, Pool] = defaultdict(lambda: Ranking(stacked.iloc[:0], users, items).pool(k))
+    pools: dict[Barring, Pool] = defaultdict(lambda: Ranking(stacked.iloc[:0], users, items).pool(k))
     for views, lists in stacked.groupby("views", sort=False):
         pool = Ranking(lists, users, items).pool(k)
         for mode, part in map(str.split, str(views).split(",")):

@@ -20,7 +20,7 @@ from recaudit.store import Files, read_table
 HELD_OUT = ("test", "valid")
 ALWAYS_SCORED = ("kept", "history", "held")
 """Whatever a study's `exclude_seen` is, every run also has an nDCG under each of these."""
-View = tuple[str, str]
+Barring = tuple[str, str]
 """A value of `exclude_seen`, and the part that is ranked for."""
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class Seen:
         """Return the pairs without those of the test, for whatever helps to choose a setting or a list."""
         return replace(self, test=csr_array(self.test.shape, dtype=self.test.dtype))
 
-    def for_each_view(self, exclude_seen: str, make: Callable[[csr_array, str], T]) -> dict[View, T]:
+    def for_each_view(self, exclude_seen: str, make: Callable[[csr_array, str], T]) -> dict[Barring, T]:
         """Call `make` with the barred pairs and the part of every view that is scored.
 
         Views of one part that bar the same pairs share one call.

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from recaudit.digits import with_interval
 from recaudit.metrics.catalogue import Catalogue
 from recaudit.report.table import Cell
 
@@ -39,9 +40,12 @@ def number(name: str, spec: str = ".4f") -> Callable[[Row], Cell]:
     """Show a column as a number, with its interval if the row has `<name>_low` and `<name>_high`."""
 
     def cell(row: Row) -> Cell:
-        value, low, high = (row.get(f"{name}{end}") for end in ("", "_low", "_high"))
-        note = "" if pd.isna(low) else f"{shown(low, spec)} to {shown(high, spec)}"
-        return Cell(shown(value, spec), note, order=None if pd.isna(value) else float(row[name]))
+        value, low = row.get(name), row.get(f"{name}_low")
+        if pd.isna(low):
+            return Cell(shown(value, spec), order=None if pd.isna(value) else float(row[name]))
+        ends = float(row[f"{name}_low"]), float(row[f"{name}_high"])
+        middle, first, last = (own.replace("-", "−") for own in with_interval(row[name], *ends, spec))
+        return Cell(middle, f"{first} to {last}", order=float(row[name]), interval=ends)
 
     return cell
 
@@ -67,8 +71,9 @@ def compared(row: Row) -> Cell:
     cell = number("value", ".1f" if row["metric"] == "popularity" else ".4f")(row)
     if not pd.isna(row["change"]):
         size = shown(row["change"], "+.4f") if pd.isna(row["percent"]) else f"{shown(row['percent'], '+.1f')}%"
-        doubt = " untested" if pd.isna(row["p_holm"]) else "†" if row["p_holm"] >= 0.05 else ""
+        doubt = " untested" if pd.isna(row["p_holm"]) else " n.s." if row["p_holm"] >= 0.05 else ""
         cell.note = f"({size}){doubt}"
+        cell.interval = None
     cell.mark = mark(row)
     return cell
 

@@ -21,6 +21,7 @@ from recaudit.metrics.catalogue import Catalogue
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#7F7F7F"]
 THIRDS = ["low", "medium", "high"]
 MARKERS = "osD^vPXph<>"
+SIGNS = dict(zip([*MARKERS, "*", ":", "--"], "●■◆▲▼✚✖⬟⬢◀▶★┈╌", strict=True))
 Styles = dict[str, dict[str, Any]]
 
 
@@ -40,6 +41,22 @@ def save(figure: Figure, stem: Path) -> Path:
     figure.savefig(f"{stem}.png", dpi=figure.dpi)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
     return Path(f"{stem}.png")
+
+
+def legend_of(figure: Figure) -> list[tuple[str, str, str]]:
+    """Return the colour, a sign and the label of each entry in a figure's legend, for a screen too narrow for it."""
+    entries = (
+        pair for legend in figure.legends for pair in zip(legend.legend_handles, legend.get_texts(), strict=True)
+    )
+    return [
+        (
+            mpl.colors.to_hex(line.get_color()),
+            SIGNS.get(str(line.get_marker())) or SIGNS.get(line.get_linestyle(), "─"),
+            text.get_text(),
+        )
+        for line, text in entries
+        if isinstance(line, Line2D)
+    ]
 
 
 def styles(names: Iterable[str]) -> Styles:
@@ -126,55 +143,6 @@ def against_budget(
     return figure
 
 
-def against_deleted(points: pd.DataFrame, palette: Styles, keep: float, unit: str) -> Figure:
-    """Draw the share of nDCG `kept` against the share `deleted`, with a curve for each strategy in each `panel`."""
-    style = used(palette, points["strategy"])
-    goal: dict[str, Any] = {"color": "black", "linestyle": ":"}
-    groups = list(points.groupby("panel", sort=False))
-    figure, axes = panels(len(groups), style | {f"the goal of {keep:.0%}": goal}, sharey=True)
-    for ax, (panel, own) in zip(axes, groups, strict=True):
-        for strategy, line in own.sort_values("deleted").groupby("strategy", sort=False):
-            look = style[str(strategy)]
-            ax.vlines(line["deleted"], line["kept_low"], line["kept_high"], color=look["color"], alpha=0.4)
-            ax.plot(line["deleted"], line["kept"], markersize=5, **look)
-        ax.axhline(keep, linewidth=1, **goal)
-        ax.set(title=str(panel), xlabel=f"share of {unit} deleted", ylabel="share of nDCG kept", xlim=(-0.02, 1.04))
-        ax.set_ylim(0, max(1.1, 1.15 * points["kept"].max()))
-        as_percent(ax.xaxis, ax.yaxis)
-        label_points(ax, own.assign(x=own["deleted"], y=own["kept"], text=own["at_n"].map("{:g}".format)))
-    return figure
-
-
-def harmed(points: pd.DataFrame, palette: Styles, unit: str) -> Figure:
-    """Draw the share of users harmed against the share deleted, with a curve for each strategy."""
-    style = used(palette, points["strategy"])
-    figure, (ax,) = panels(1, style)
-    for strategy, line in points.sort_values("rows_deleted").groupby("strategy", sort=False):
-        ax.plot(line["rows_deleted"], line["users_harmed"], markersize=5, **style[str(strategy)])
-    ax.set(xlabel=f"share of {unit} deleted", ylabel="share of users harmed", xlim=(-0.02, 1.04), ylim=(0, None))
-    as_percent(ax.xaxis, ax.yaxis)
-    sizes = points["at_n"].map("{:g}".format)
-    label_points(ax, points.assign(x=points["rows_deleted"], y=points["users_harmed"], text=sizes))
-    return figure
-
-
-def against_risk(points: pd.DataFrame, full: dict[str, float], metrics: Catalogue, palette: Styles) -> Figure:
-    """Draw the share of nDCG `kept` against each measure of privacy, whose values on the full data are in `full`."""
-    style = used(palette, points["strategy"])
-    figure, axes = panels(len(full), {"full": FULL} | style, sharey=True)
-    for ax, (metric, before) in zip(axes, full.items(), strict=True):
-        for strategy, line in points.sort_values("rows_deleted").groupby("strategy", sort=False):
-            look = style[str(strategy)]
-            ax.hlines(line["kept"], line[f"{metric}_low"], line[f"{metric}_high"], color=look["color"], alpha=0.25)
-            ax.vlines(line[metric], line["kept_low"], line["kept_high"], color=look["color"], alpha=0.25)
-            ax.plot(line[metric], line["kept"], markersize=5, **look)
-        label_points(ax, points.assign(x=points[metric], y=points["kept"], text=points["at_n"].map("{:g}".format)))
-        ax.plot(before, 1, markersize=11, **FULL)
-        ax.set(xlabel=metrics[metric].heading, ylabel="share of nDCG kept")
-        as_percent(ax.yaxis, *([ax.xaxis] if metric == "singled_out" else []))
-    return figure
-
-
 def as_percent(*axes: Axis) -> None:
     """Write the shares along these axes as percentages."""
     for axis in axes:
@@ -223,25 +191,3 @@ def by_group(results: pd.DataFrame, series: str, value: str, label: str) -> tupl
         ax.tick_params(labelbottom=True)
         ax.grid(axis="y", visible=False)
     return figure, axes
-
-
-def groups_kept(results: pd.DataFrame) -> Figure:
-    """Draw the share of its nDCG that each group of users keeps under each run."""
-    figure, axes = by_group(results, "run", "kept", "share of nDCG kept")
-    for ax in axes:
-        ax.axvline(1, color="black", linewidth=1, linestyle="--")
-        as_percent(ax.xaxis)
-    return figure
-
-
-def exposure(shares: pd.DataFrame) -> Figure:
-    """Draw each item group's shares of the catalogue, of the training rows, and of each run's exposure."""
-    full = shares[shares["run"] == "full"]
-    series = [
-        full.assign(series="catalogue", share=full["catalogue_share"]),
-        full.assign(series="training rows", share=full["training_share"]),
-        shares.assign(series="exposure: " + shares["run"], share=shares["exposure"]),
-    ]
-    figure, axes = by_group(pd.concat(series), "series", "share", "share")
-    as_percent(*(ax.xaxis for ax in axes))
-    return figure

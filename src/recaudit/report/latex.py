@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from recaudit.csvfiles import write_csv
 from recaudit.report.columns import Column, parts_of
-from recaudit.report.table import Cell, Table, write_csv
+from recaudit.report.table import Cell, Table
 
 ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}

@@ -1,16 +1,10 @@
-"""A table for people, and its CSV forms, in which users' text stays text."""
+"""A table for people."""
 
-import csv
-import io
 import re
 from dataclasses import dataclass, field
 from hashlib import sha256
-from pathlib import Path
 
 import pandas as pd
-
-FORMULA = r"([=+\-@\t\r])"
-"""A spreadsheet takes a cell that starts with one of these for a formula."""
 
 
 @dataclass
@@ -25,6 +19,8 @@ class Cell:
     """What a numeric column sorts by."""
     sign: str = ""
     """A mark of significance, which is raised after the text."""
+    interval: tuple[float, float] | None = None
+    """The ends of the interval that `note` shows, for a download."""
 
 
 @dataclass
@@ -67,28 +63,3 @@ def slug(*parts: str) -> str:
         for part in parts
     )
     return "+".join(safe)
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Write a CSV file. A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
-    text = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    safe = {name: table[name].astype("str").str.replace(f"^{FORMULA}", r"'\1", regex=True) for name in text}
-    table.assign(**safe).to_csv(path, index=False, lineterminator="\n")
-
-
-def as_text(shown: str) -> str:
-    """Return what a cell shows, with an apostrophe if a spreadsheet would run it. A plain number may have a sign."""
-    text = shown.replace("−", "-")
-    return f"'{text}" if re.match(FORMULA, text) and not re.fullmatch(r"[+-][0-9.,]+%?", text) else text
-
-
-def shown_csv(table: Table) -> str:
-    """Return the table as it is shown, in CSV. What stands below a column's values gets a column of its own."""
-    columns = []
-    for name, cells in zip(table.header, zip(*table.rows, strict=True), strict=True):
-        columns.append([name, *(cell.text + cell.sign for cell in cells)])
-        if any(cell.note for cell in cells):
-            columns.append([f"{name}: note", *(cell.note for cell in cells)])
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(as_text, row) for row in zip(*columns, strict=True))
-    return text.getvalue()

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from recaudit.analysis.naming import describe
-from recaudit.analysis.study import Outcome, StudyPlan
 from recaudit.config.paper import Paper
-from recaudit.stored import StoredStudy
+from recaudit.runs.naming import describe
+from recaudit.runs.plan import Outcome, StudyPlan
+from recaudit.runs.published import StoredStudy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

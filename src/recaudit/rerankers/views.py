@@ -1,13 +1,16 @@
 """Re-rank a ranking for every view that is scored."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
-from recaudit.context import Context
+from recaudit.context import Context, Known
+from recaudit.pairs import distinct
 from recaudit.protocol.pool import Pool, Ranking
-from recaudit.protocol.seen import Seen, View
+from recaudit.protocol.seen import Barring, Rows
 from recaudit.rerankers.base import Reranker
 from recaudit.seeds import derive
 
@@ -27,16 +30,36 @@ def cross_fitted(method: Reranker, pool: Pool, k: int, context: Context) -> Pool
     return replace(pool, item=item, score=score)
 
 
-def rerank_views(
-    method: Reranker, ranking: Ranking, seen: Seen, context: Context, *, k: int, pool: int, exclude_seen: str
-) -> tuple[dict[View, Pool], dict[str, float]]:
-    """Return the lists of each view, and what the method noted while it made those of the test."""
+class Reranking:
+    """One ranking, laid out for a re-ranker. The rule `rerank` and the notebook API both go through this."""
 
-    def rerank(excluded: csr_array, part: str) -> tuple[Pool, dict[str, float]]:
-        candidates, own = ranking.pool(method.pool or pool, excluded), replace(context, part=part, notes={})
+    def __init__(self, listed: pd.DataFrame, rows: Rows, known: Known, seed: int, threshold: float | None) -> None:
+        users, items = distinct(listed["user"]), distinct(listed["item"], rows.train["item"], rows.valid["item"])
+        self.ranking, self.seen = Ranking(listed, users, items), rows.seen(users, items)
+        self.context = Context(
+            users=users,
+            items=items,
+            seed=seed,
+            known=known,
+            stream="rerank",
+            audience=users,
+            threshold=threshold,
+            kept=self.seen.kept,
+        )
+
+    def lists(
+        self, method: Reranker, k: int, pool: int, excluded: csr_array, part: str
+    ) -> tuple[Pool, dict[str, float]]:
+        """Return the lists for one part without the excluded pairs, and what the method noted while it made them."""
+        candidates = self.ranking.pool(max(k, method.pool or pool), excluded)
+        context = replace(self.context, part=part, notes={})
         if part == "valid" and "validation" in method.needs:
-            return cross_fitted(method, candidates, k, own), own.notes
-        return method.apply(candidates, k, own), own.notes
+            return cross_fitted(method, candidates, k, context), context.notes
+        return method.apply(candidates, k, context), context.notes
 
-    made = seen.for_each_view(exclude_seen, rerank)
-    return {view: lists for view, (lists, _) in made.items()}, made[exclude_seen, seen.parts[0]][1]
+    def views(
+        self, method: Reranker, k: int, pool: int, exclude_seen: str
+    ) -> tuple[dict[Barring, Pool], dict[str, float]]:
+        """Return the lists of each view, and the notes on those of the test."""
+        made = self.seen.for_each_view(exclude_seen, partial(self.lists, method, k, pool))
+        return {view: lists for view, (lists, _) in made.items()}, made[exclude_seen, self.seen.parts[0]][1]

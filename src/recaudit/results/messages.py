@@ -7,13 +7,13 @@ import sys
 import textwrap
 from pathlib import Path
 
-from recaudit.analysis.study import ReportRecord
 from recaudit.errors import InputError
 from recaudit.plan.startup import stop
 from recaudit.plan.studies import Plan
 from recaudit.results.ownership import OUTDATED, StudyFolder
 from recaudit.results.publish import set_aside
 from recaudit.results.stopping import STOPPED, stopped
+from recaudit.runs.plan import ReportRecord
 
 LOCK = ".lock"
 

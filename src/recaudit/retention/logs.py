@@ -4,22 +4,41 @@ from typing import Any
 
 import pandas as pd
 
+from recaudit.config.protocol import Protocol
 from recaudit.data import attributes, canonical
 from recaudit.data.ids import ids
+from recaudit.data.origin import Ledger
+from recaudit.data.plain import read_parts
 from recaudit.data.tables import InputTable
 from recaudit.data.times import read_times
 from recaudit.data.where import Where
 from recaudit.pairs import distinct
 from recaudit.protocol.groups import activity, group_table
+from recaudit.retention.select import Log
 
 NO_ID = " "
 """Stands for an empty id. No real one is a space, since ids are trimmed."""
 
 
-def open_log(path: str, reading: dict[str, Any]) -> InputTable:
-    """Open a file with the settings of its dataset's `read` step."""
-    columns = reading["columns"]["interactions"]
-    return InputTable(path, [columns["user"], columns["item"]], decimal=reading["decimal"], **reading["dialect"])
+def read_log(
+    settings: dict[str, Any], files: dict[str, str], protocol: Protocol, seed: int
+) -> tuple[Log, InputTable | None]:
+    """Read a dataset as `Source.whole_log` describes it. Also return its table, if it is one file of the user's."""
+    reading, table = settings["reading"], None
+    if "interactions" in reading.get("columns", ()):
+        key = [reading["columns"]["interactions"][side] for side in ("user", "item")]
+        table = InputTable(files["interactions"], key, decimal=reading["decimal"], **reading["dialect"])
+        rows, studied = every_row(table, reading)
+    else:
+        rows = pd.concat(read_parts(reading, files, Ledger()).values(), ignore_index=True)
+        studied = pd.Series(True, rows.index)
+
+    def main_groups(own: pd.DataFrame) -> pd.DataFrame:
+        users, groups = distinct(own["user"]), settings["groups"]
+        labels = attributes.load(groups["table"], files)
+        return group_table(activity(own, users, users), labels, groups["groupings"], groups["bins"])
+
+    return Log(rows, studied, settings["feedback"], protocol, seed, main_groups), table
 
 
 def every_row(table: InputTable, reading: dict[str, Any]) -> tuple[pd.DataFrame, pd.Series]:
@@ -39,9 +58,3 @@ def every_row(table: InputTable, reading: dict[str, Any]) -> tuple[pd.DataFrame,
         how = {"date_format": reading["date_format"], "unit": reading["time_unit"], "missing": reading["missing_times"]}
         rows["timestamp"] = read_times(origin, cells["timestamp"], used=studied, **how)
     return rows, studied
-
-
-def main_groups(rows: pd.DataFrame, reading: dict[str, Any], files: dict[str, str]) -> pd.DataFrame:
-    """Return the main groups of these rows' users. `reading` has the `table`, its `bins` and the `groupings`."""
-    users, table = distinct(rows["user"]), attributes.load(reading["table"], files)
-    return group_table(activity(rows, users, users), table, reading["groupings"], reading["bins"])

@@ -17,7 +17,7 @@ from recaudit.interventions.window import Window
 from recaudit.method import OF_THE_DATA
 from recaudit.pairs import distinct, occurs_in, pair_codes
 from recaudit.protocol.prepare import merge_repeats
-from recaudit.protocol.split import shuffled
+from recaudit.splitters.split import shuffled
 
 
 @dataclass

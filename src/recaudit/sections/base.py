@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import pandas as pd
 
-from recaudit.analysis.results import DatasetResults, StudyResults
 from recaudit.answers import Verdict
 from recaudit.method import Settings
 from recaudit.report.table import Table
 from recaudit.report.view import Picture, View
+from recaudit.runs.results import DatasetResults, StudyResults
 
 
 class Section(Settings):
@@ -46,7 +46,7 @@ class Section(Settings):
 
     @abstractmethod
     def render(self, view: View) -> Iterable[Table | Picture]:
-        """Return what the section shows. Editing this method, or what only it imports, reruns just the report.
+        """Return what the section shows.
 
         Args:
             view: The tables of all sections, and the settings of the study.

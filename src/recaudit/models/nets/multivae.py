@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 from scipy.sparse import csr_array
+from torch.nn.functional import linear
 
 from recaudit.models.base import Scorer, Training
 from recaudit.models.nets import shim
 from recaudit.models.nets.adversary import Adversary
-from recaudit.models.nets.dense import linear
 from recaudit.models.nets.sparse import Sparse
 from recaudit.models.ranking import blocks
 

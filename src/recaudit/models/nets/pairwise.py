@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 from scipy.sparse import csr_array
-from torch.nn.functional import softplus
+from torch.nn.functional import linear, softplus
 
 from recaudit.models.base import Scorer, Training
 from recaudit.models.gradient import Pairwise
-from recaudit.models.nets.dense import linear
 from recaudit.models.nets.triples import penalize, slopes
 from recaudit.models.sampling import nth_unseen, positives
 from recaudit.models.weighting import RowWeights

@@ -9,18 +9,19 @@ held-out rows: Rows that are hidden from the model, to check its lists against. 
 validation: The first trial, on one part of the held-out rows. Every setting, policy and method is chosen on it.
 test: The second trial, on the other held-out rows. Nothing is chosen on it, so its figures are not flattered.
 k: The number of items in each user's list.
-run: One model, trained after at most one intervention, with its lists after at most one re-ranker.
+run: One model, trained after at most one intervention, with its lists after at most one re-ranker. It has a repeat for each seed and cutoff.
+status: How a question came out. It holds, fell short, or narrows a gap at others' cost; there is a real difference, or none that matters; or there is too little evidence.
 full: The run of a model on all the data, without any intervention or re-ranker. Changes are measured from it.
 study: A set of runs that are compared with each other.
 seed: A number that fixes every random draw. Each seed gives another split and another training.
 cutoff: A past date. The model gets the rows before it, and is tested on those of the following days, the horizon.
 intervention: A change to the training rows, such as deleting some, or evening them out between groups of users.
 strategy: An intervention that deletes rows. `n` is the number that it keeps for each user.
-policy: A strategy at one size, such as the last 60 days. The verdicts call it a rule.
+policy: A strategy at one size, such as the last 60 days.
 minimizing users: The users whose rows a policy deletes, and who are evaluated. Any others are background users.
 share kept: A run's nDCG divided by that of `full`, for the same users.
 enough: A policy is enough if the whole interval of its share kept reaches the goal, which is 90% unless `keep` says otherwise.
-confirmed: A policy is confirmed if it is enough on both validation and test.
+confirmed: A policy is confirmed, and holds, if it is enough on both validation and test, and its model gains from personal data.
 data budget: Of the policies that are enough on validation, the one that deletes most.
 seen list: A list of every item that each user has had. It keeps deleted items out of their lists, and is personal data.
 re-ranker: A method that picks each user's list anew from the model's best items, the pool, to make it fairer.

@@ -1,1 +1,0 @@
-"""From evaluated runs to intervals, budgets, fronts and findings."""

@@ -1,1 +1,0 @@
-"""The results in plain sentences, a module for each question."""

@@ -1,1 +1,0 @@
-"""The protocol audit: whatever in the data or the runs could make a number mislead."""

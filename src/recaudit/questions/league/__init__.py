@@ -1,0 +1,4 @@
+"""Which fairness method does most at an equal cost in accuracy?"""
+
+TITLE = "League table"
+FILES = ("league",)

@@ -1,0 +1,4 @@
+"""Which model is best?"""
+
+TITLE = "Models"
+FILES = ("model_ranking",)

@@ -1,0 +1,4 @@
+"""What does deleting buy in privacy?"""
+
+TITLE = "Privacy"
+FILES = ("privacy",)

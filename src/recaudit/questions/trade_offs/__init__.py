@@ -1,0 +1,4 @@
+"""Which fairness method is worth its cost?"""
+
+TITLE = "Trade-offs"
+FILES = ("recommendations", "fronts", "front_volumes")

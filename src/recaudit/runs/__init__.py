@@ -1,0 +1,1 @@
+"""A study's runs, gathered over their seeds and cutoffs. Nothing here knows a question."""

@@ -1,0 +1,4 @@
+"""Which items get the exposure."""
+
+TITLE = "Item groups"
+FILES = ("exposure",)

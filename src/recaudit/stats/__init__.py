@@ -1,0 +1,1 @@
+"""Intervals, tests and resampling. Nothing here knows a run or a question."""
