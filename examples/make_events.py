@@ -3,20 +3,23 @@
 import numpy as np
 import pandas as pd
 
-CUSTOMERS, PRODUCTS, DEPARTMENTS, EVENTS = 1200, 900, 6, 60_000
+CUSTOMERS, PRODUCTS, DEPARTMENTS, EVENTS = 1200, 600, 6, 60_000
 rng = np.random.default_rng(0)
 
-# Each customer favours one department, and each product sells for seven months after its launch.
-favourite, department = rng.integers(DEPARTMENTS, size=CUSTOMERS), rng.integers(DEPARTMENTS, size=PRODUCTS)
-launch, appeal = rng.uniform(-210, 365, PRODUCTS), rng.lognormal(0, 0.8, PRODUCTS)
+# Each customer favours a department and two staples in it, and moves on to others about twice a year.
+department, appeal = rng.integers(DEPARTMENTS, size=PRODUCTS), rng.lognormal(0, 0.8, PRODUCTS)
 activity, joined = rng.lognormal(0, 0.8, CUSTOMERS), rng.uniform(-900, 365, CUSTOMERS)
+taste = np.empty((CUSTOMERS, PRODUCTS))
 
 days = []
 for day in range(365):
+    for changed in np.flatnonzero(rng.random(CUSTOMERS) < (1 / 180 if day else 1)):
+        favoured = department == rng.integers(DEPARTMENTS)
+        taste[changed] = appeal * np.where(favoured, 15, 1)
+        taste[changed, rng.choice(np.flatnonzero(favoured), 2)] = taste[changed].sum() / 8
     weight = activity * (joined <= day)
     customer = rng.choice(CUSTOMERS, EVENTS // 365, p=weight / weight.sum())
-    on_sale = appeal * (launch <= day) * (day < launch + 210)
-    chance = on_sale * np.where(department == favourite[customer, None], 15, 1)
+    chance = taste[customer]
     product = (chance.cumsum(axis=1) / chance.sum(axis=1, keepdims=True) < rng.random((len(customer), 1))).sum(axis=1)
     seconds = day * 86_400 + np.sort(rng.integers(86_400, size=len(customer)))
     days.append(pd.DataFrame({"customer": customer, "product": product, "seconds": seconds}))

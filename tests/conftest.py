@@ -1,7 +1,4 @@
 import os
-import subprocess
-import sys
-import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -41,29 +38,6 @@ def loopback():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
-
-
-@pytest.fixture(scope="session", autouse=True)
-def warm():
-    """Snakemake starts every job as usual, and `warm/` then spares it the imports. Only Linux can fork these safely."""
-    if sys.platform != "linux":
-        yield
-        return
-    folder = Path(__file__).with_name("warm")
-    with tempfile.TemporaryDirectory() as private, pytest.MonkeyPatch.context() as patch:
-        command = [sys.executable, "-P", folder / "server.py", f"{private}/socket"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            assert process.stdout.readline() == b"ready\n"
-            patch.setenv("RECAUDIT_TEST_SERVER", f"{private}/socket")
-            patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
-            yield
-            process.terminate()
-
-
-@pytest.fixture
-def cold(monkeypatch):
-    """Jobs run in their own processes, as a user's do. Tests of kills, limits and imports need that."""
-    monkeypatch.delenv("RECAUDIT_TEST_SERVER", raising=False)
 
 
 @pytest.fixture

@@ -34,9 +34,12 @@ def gather(runs):
 def decided(repeats, *topics, pop=0.1, exclude_seen="kept", named=(), **questions):
     """The results after these questions were decided in turn, with their `answers` and their `verdicts`."""
     users = len(repeats[0].labels)
-    *runs, floor = gather([*repeats, run(np.resize(pop, users), model="pop", yardstick=True)])
+    has_pop = any(own.plan.yardstick and own.plan.model == "pop" for own in repeats)
+    every = gather(repeats if has_pop else [*repeats, run(np.resize(pop, users), model="pop", yardstick=True)])
+    runs, yardsticks = [own for own in every if not own.yardstick], [own for own in every if own.yardstick]
+    floor = next(own for own in yardsticks if own.model == "pop")
     plan = SimpleNamespace(protocol=Protocol(exclude_seen=exclude_seen), has_providers=False, named_groupings=named)
-    dataset = DatasetResults("shop", plan, None, runs, floor, Questions(**questions))
+    dataset = DatasetResults("shop", plan, None, runs, floor, Questions(**questions), yardsticks)
     results, labels = StudyResults(SimpleNamespace(questions=dataset.questions), 10, [dataset]), repeats[0].labels
     counts = participation(labels, pd.Series("tested", labels.index), labels.index.to_series(), 1, False)
     results.tables["participation"] = counts.assign(dataset="shop")
@@ -74,12 +77,13 @@ def run(
     noise=0.001,
     ready_lists=False,
     yardstick=False,
+    plan=None,
     **columns,
 ):
     """`ndcg` is each user's on test, and `valid` on validation, where by default all is as on test.
 
     `metrics` are those of all lists together. Those of a re-ranked run have the standard error `noise`. Other
-    keywords are columns of the users' table.
+    keywords are columns of the users' table, and `plan` changes the run's plan.
     """
     plan = plan_of(
         "lists/x" if ready_lists else "train/x",
@@ -93,7 +97,7 @@ def run(
         budget=Budget(value=n, unit=unit, setting="n") if n else None,
         reranker=reranker,
         reranker_params={} if weight is None else {"weight": weight},
-    )
+    ).model_copy(update=plan)
     ids = [f"u{user}" for user in range(len(ndcg))]
     labels = pd.DataFrame(labels or {"gender": "F"}, index=ids)
     scores = {"test": ndcg, "valid": ndcg if valid is None else valid}
@@ -102,7 +106,7 @@ def run(
     users = pd.concat(
         pd.DataFrame({"part": part, "user": ids, **dict.fromkeys(PER_USER, values), **sizes, **columns})
         for part, values in scores.items()
-    )
+    ).dropna(subset="ndcg")
     groups = pd.DataFrame(
         {"part": part, "side": "user", "grouping": grouping, "group": group, "measured": group != "new", "deleted": 0.0}
         for part in scores

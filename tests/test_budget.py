@@ -53,9 +53,10 @@ def test_the_budget_is_the_smallest_sufficient_n():
 
 
 def test_the_choice_follows_validation_and_is_no_advice_if_the_test_disagrees():
-    rows, said = answer(
-        policy(1, keeping(0.99), valid=keeping(0.5)), policy(2, keeping(0.7), valid=keeping(0.95)), policy(4, FULL)
-    )
+    tried = policy(1, keeping(0.99), valid=keeping(0.5)), policy(2, keeping(0.7), valid=keeping(0.95))
+    said = answer(*tried, policy(4, FULL))[1]
+    assert said.startswith("[holds] Keep 4 rows") and "passed the first trial only" in said
+    rows, said = answer(*tried)
     row = rows["deleted", "overall"]
     assert (row["budget"], row["confirmed"], row["verdict"], row["kept"]) == (
         2,
@@ -140,8 +141,29 @@ def test_a_model_that_does_not_beat_pop_gets_no_budget_as_advice():
 
 
 def test_a_policy_that_does_not_beat_pop_is_said_not_to():
-    assert "not shown to beat" in answer(policy(2, keeping(0.92)), pop=keeping(0.93))[1]
-    assert "not shown to beat" not in answer(policy(2, keeping(0.92)), pop=keeping(0.5))[1]
+    assert "no measurable gain" in answer(policy(2, keeping(0.92)), pop=keeping(0.93))[1]
+    assert "no measurable gain" not in answer(policy(2, keeping(0.92)), pop=keeping(0.5))[1]
+
+
+def yardstick(name, ndcg):
+    return run(ndcg, model=name, yardstick=True, plan={"floor": name == "trending"})
+
+
+def test_personal_data_must_beat_the_best_common_list():
+    said = answer(policy(2, FULL), yardstick("trending", keeping(0.99, 0.2)))[1]
+    assert said.startswith("[no difference that matters] No personal history") and "trending" in said
+    assert "keeps 90% (90% to 90%) of that gain" in answer(policy(2, keeping(0.95)), yardstick("trending", FULL / 2))[1]
+
+
+@pytest.mark.parametrize(
+    ("kept", "other", "sign"),
+    [(1, yardstick("again", 2 * FULL), "beaten by"), (1.4, yardstick("trending", FULL / 2), "keeps 140.0%")],
+)
+def test_a_weak_model_gives_no_advice_unless_it_is_the_one_in_production(kept, other, sign):
+    rows, said = answer(policy(2, keeping(kept)), other)
+    assert said.startswith("[too little evidence] The study advises nothing") and sign in said
+    assert not rows["deleted", "overall"]["confirmed"] and "{model: ease}" in said
+    assert answer(policy(2, keeping(kept)), other, model="ease")[1].startswith("[holds] Keep 2 rows")
 
 
 def test_a_size_that_deletes_nothing_and_a_run_of_ties_are_no_advice():

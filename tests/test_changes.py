@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from recaudit import registry
 from recaudit.method import build
 from recaudit.metrics.lists import Conventions
-from recaudit.runs.repeat import Run
+from recaudit.runs.repeat import Repeat
 from recaudit.stats.jackknife import sample_weights
 
 TRIALS, USERS, ITEMS, K = 200, 300, 120, 4
@@ -55,7 +55,7 @@ def difference(before, after, group=None):
         {"part": "test", "side": "user", "grouping": "kind", "group": np.unique(group), "measured": True}
     )
     runs = [
-        Run(
+        Repeat(
             plan_of(seed=seed, reranker=name),
             None,
             {"test": {metric: values[0] for metric, values in found.samples.items()} | {"users": USERS}},

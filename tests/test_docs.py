@@ -66,7 +66,7 @@ def test_the_notebook_example():
     assert names["result"].users["ndcg"].to_dict() == {1: 1, 2: 0, 3: 1}
 
 
-def test_the_example_methods_run_from_a_folder_of_their_own(cold, tmp_path):
+def test_the_example_methods_run_from_a_folder_of_their_own(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     done = recaudit(tmp_path, "run", "--cores", "2", "--configfile", "my_methods.yaml")
     assert done.returncode == 0, done.stderr

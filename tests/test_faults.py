@@ -30,7 +30,7 @@ class Cramped(Ease):
 """
 
 
-def test_killed_at_random_moments(tmp_path, cold):
+def test_killed_at_random_moments(tmp_path):
     survive(tmp_path, kills=3, resume=True)
 
 
@@ -48,7 +48,7 @@ def test_a_failing_model_stops_no_other_run_and_no_table_looks_complete(shop):
     assert list(workflow.metrics()["model"]) == ["ease", "mine", "userknn"]
 
 
-def test_a_write_that_fails_halfway_is_done_again(cold, shop):
+def test_a_write_that_fails_halfway_is_done_again(shop):
     (shop / "cramped.py").write_text(FULL_DISK)
     (shop / "full").touch()
     workflow = Workflow(
@@ -88,7 +88,7 @@ class Slow(Pop):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_says_that_it_was_stopped(cold, shop, number):
+def test_an_interrupted_run_says_that_it_was_stopped(shop, number):
     (shop / "slow.py").write_text(SLOW)
     command = Workflow(shop, shop_config(models={"mine": {"class": "slow:Slow"}})).command("--logger", "recaudit")
     how = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}

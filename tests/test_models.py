@@ -14,8 +14,8 @@ from recaudit.api import evaluate
 from recaudit.errors import InputError
 from recaudit.method import build
 from recaudit.models.base import Diverged, Model
-from recaudit.models.ranking import best, in_order, leaders
 from recaudit.models.stopping import Stopping
+from recaudit.models.top import best, in_order, leaders
 from recaudit.models.training import check_memory, prepare
 from recaudit.models.tuning import Search
 from recaudit.pairs import distinct, occurs_in
@@ -28,7 +28,8 @@ SETTINGS = {
     "multivae": QUICK | {"hidden": 16, "latent": 4},
     "ease": {"l2": 20},
 }
-EVERY = pytest.mark.parametrize("name", registry.MODELS)
+FITTED = [name for name in registry.MODELS if name != "command"]
+EVERY = pytest.mark.parametrize("name", FITTED)
 RATINGS = shop_tables()[0]
 VALID = RATINGS.groupby("user").head(2)
 TRAIN = RATINGS.drop(index=VALID.index)
@@ -41,7 +42,9 @@ def model(name, **settings):
 def training(train, valid=None, seed=1, threshold=None):
     valid = train.iloc[:0] if valid is None else valid
     protocol = {"positive_threshold": threshold, "train_on": "positives", "exclude_seen": "history"}
-    return prepare(Rows(train, valid, train.iloc[:0], train), distinct(train["user"]), seed, "test", **protocol)
+    events = train.assign(timestamp=1.7e9)
+    parts = Rows(train, valid, train.iloc[:0], train)
+    return prepare(parts, distinct(train["user"]), seed, "test", events=events, **protocol)
 
 
 def lists(method, train, k=10, **how):
@@ -55,7 +58,7 @@ def checkerboard(size=24):
     return rows(" ".join(f"{u}:{i}" for u in range(size) for i in range(size) if u % 2 == i % 2 and u != i))
 
 
-@pytest.mark.parametrize("name", [name for name in registry.MODELS if not model(name).floor])
+@pytest.mark.parametrize("name", [name for name in FITTED if not model(name).floor and name != "again"])
 def test_a_withheld_item_is_recovered(name):
     top = lists(model(name), checkerboard(), k=1)
     assert (top["user"] == top["item"]).all() and len(top) == 24

@@ -180,7 +180,7 @@ class Mine(Pop):
 """
 
 
-def test_a_study_runs_among_the_users_files_and_a_dry_run_changes_none(cold, tmp_path):
+def test_a_study_runs_among_the_users_files_and_a_dry_run_changes_none(tmp_path):
     folder = tmp_path / "project{a}"
     write_shop(folder)
     shadows = ["statistics.py", "colorsys.py", "seaborn.py", "duckdb.py", "pyarrow/__init__.py", "recaudit.py"]

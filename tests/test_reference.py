@@ -13,7 +13,7 @@ from recaudit.config.load import load
 from recaudit.config.protocol import TRAINING, Protocol
 from recaudit.context import Context, Known
 from recaudit.data import ambar, movielens
-from recaudit.interventions.effect import intervene
+from recaudit.interventions import effect
 from recaudit.interventions.most_favorite import MostFavorite
 from recaudit.method import build
 from recaudit.models.training import prepare
@@ -246,7 +246,7 @@ def test_what_merging_duplicates_does_to_the_papers_conclusion(real_data, duplic
                 userknn(kept, parts, protocol, seed)["ndcg"]
                 for kept in (
                     parts[0],
-                    intervene(MostFavorite(n=7), shuffled(parts[0], 1), distinct(parts[0]["user"]), 1),
+                    effect.intervene(MostFavorite(n=7), shuffled(parts[0], 1), distinct(parts[0]["user"]), 1),
                 )
             ]
         )

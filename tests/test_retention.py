@@ -66,14 +66,14 @@ def test_check_names_each_broken_limit_and_apply_refuses_a_policy_that_did_not_h
     config = yaml.safe_load((tmp_path / "recaudit.yaml").read_text())
     config["studies"]["retention"] |= {
         "interventions": {"window": {"days": 14}},
-        "questions": {"keep": 1, "limits": {"gini": 0.1}},
+        "questions": {"keep": 0.9, "limits": {"gini": 0.1}},
     }
     (tmp_path / "recaudit.yaml").write_text(yaml.safe_dump(config))
     done = shell(tmp_path, "recaudit check")
     assert done.returncode == 1 and re.search(
-        r"BROKEN .*with window \(days 14\): .* keeps [\d.]+%.*`keep` is 100%", done.stdout
+        r"BROKEN .*with window \(days 14\): .* keeps [\d.]+%.*`keep` is 90%", done.stdout
     )
-    assert re.search(r"BROKEN .*ease: its Gini is 0\.\d+, and `gini` must be at most 0.1", done.stdout)
+    assert re.search(r"BROKEN .*blend: its Gini is 0\.\d+, and `gini` must be at most 0.1", done.stdout)
     refused = shell(tmp_path, "recaudit apply --as-of 2024-12-31")
     assert "give --policy window days=14" in refused.stderr and not (tmp_path / "delete.csv").exists()
     assert (
@@ -165,4 +165,4 @@ def test_a_notebook_pairs_within_cutoffs_as_the_report_does(worked):
     run = study.run(row["run"], model=row["model"])
     found = compare(run, study.run(model=row["model"]))
     assert [found.value, found.low] == pytest.approx([row["change"], row["change_low"]])
-    assert run.lists()["cutoff"].nunique() == 5
+    assert run.lists()["cutoff"].nunique() == 8

@@ -10,8 +10,11 @@ datasets:
 studies:
   online-retail:
     datasets: [online-retail]
-    protocol: {cutoff: [2011-06-10, 2011-08-10, 2011-10-10, 2011-11-10], horizon_days: 30}
+    protocol:
+      cutoff: [2011-05-13, 2011-06-10, 2011-07-08, 2011-08-05, 2011-09-02, 2011-09-30, 2011-10-28, 2011-11-25]
+      horizon_days: 14
+      exclude_seen: none
     interventions:
-      window: {days: [14, 30, 60, 90, 180]}
+      window: {days: [3, 7, 14, 30, 45, 60, 90, 120, 180]}
     models:
-      ease: {l2: 200}
+      blend: {}

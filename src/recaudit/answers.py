@@ -83,11 +83,14 @@ class PolicyAnswer(BaseModel):
     """Like `validation`, this is `enough`, `cannot tell` or `not enough`."""
     kept: Share
     kept_on_validation: Share | None = None
+    kept_of_the_gain: Share | None = None
+    """The share that it keeps of the model's gain over the best list that is the same for everybody."""
+    kept_for_new_items: Share | None = None
     kept_with_seen_list: Share | None
     worst_cutoff: str | None
     kept_at_worst_cutoff: Share | None
     chosen: bool
-    """Whether validation chose it."""
+    """Whether the verdict is about it."""
     confirmed: bool
     """Whether its status is `holds`."""
     groups: list[GroupCost]
@@ -164,6 +167,9 @@ class DatasetAnswers(BaseModel):
     budget_model: str | None = None
     beats_pop: bool | None = None
     """Whether the budget's model, with all the data, is measurably better than the most popular items."""
+    best_list: str | None = None
+    """The best list that is the same for everybody: `pop` or `trending`."""
+    repeats_count: bool | None = None
     keep: float
     condition: str
     """What the shares kept assume of the deleted items."""

@@ -92,7 +92,7 @@ class Context:
     part: str | None = None
     """For a re-ranker or metric, whether the lists are for `valid` or `test`."""
     as_of: float | None = None
-    """For an intervention under a cutoff, that moment in seconds since 1970."""
+    """The cutoff, in seconds since 1970. Without one, a model that needs times gets the latest training time."""
     exclude_seen: str = "kept"
     """For an intervention that needs it, the study's rule for seen items."""
     prepared: Mapping[str, Any] = field(default_factory=dict)

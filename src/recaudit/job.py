@@ -17,9 +17,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
-from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 if __name__ == "__main__" and signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
@@ -32,6 +30,8 @@ from recaudit.store import RECORD, StepRecord
 
 PLANNED = "RECAUDIT_CHECKSUMS"
 """The environment variable in which the workflow passes the checksums of the code and data that it planned with."""
+# SIGIO tells a warm job that Snakemake has killed its client. Windows lacks it.
+STOPPING = (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGIO", signal.SIGTERM))
 DISK_FULL = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 
 
@@ -49,36 +49,39 @@ class Job:
     """The files from outside the cache, such as the user's own."""
 
 
+LOADED: dict[str, str] = {}
+"""The checksums that recaudit's files had when the warm server imported them."""
+
+
+def loaded_files() -> set[str]:
+    """Return the source files of the imported modules."""
+    return {
+        path
+        for module in list(sys.modules.values())
+        if isinstance(path := getattr(module, "__dict__", {}).get("__file__"), str)
+    }
+
+
+def note_loaded() -> None:
+    """Remember what recaudit's imported files are like. Later jobs run that code, whatever becomes of the files."""
+    own = (path for path in loaded_files() - LOADED.keys() if path.startswith(os.path.dirname(__file__)))
+    LOADED.update({path: checksum(path) for path in own})
+
+
 def refuse_changes(raw: dict[str, str], script: str) -> None:
     """Raise if the job's data or code is not what was planned, since its result would get the wrong key."""
     planned = json.loads(os.environ.get(PLANNED, "{}"))
-    # A postponed module is of another type, and a look at it would load it.
-    loaded = [vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is ModuleType]
-    for path in planned.keys() & {*raw.values(), script, *loaded}:
-        if checksum(path) != planned[path]:
+    for path in planned.keys() & {*raw.values(), script, *loaded_files()}:
+        if (LOADED.get(path) or checksum(path)) != planned[path]:
             raise InputError(f"{path} changed while the workflow was running. Run it again.")
-
-
-def postpone_numpy_tools() -> None:
-    """Load numpy's Fortran and testing tools only if they are used. scipy touches both, for a tenth of a short job."""
-    import numpy
-
-    for name in {"numpy.f2py", "numpy.testing"} - sys.modules.keys():
-        spec = find_spec(name)
-        assert spec and spec.loader
-        spec.loader = LazyLoader(spec.loader)
-        sys.modules[name] = module = module_from_spec(spec)
-        spec.loader.exec_module(module)
-        setattr(numpy, name.removeprefix("numpy."), module)
 
 
 def run(script: str, files: dict[str, Any], settings: dict[str, Any]) -> None:
     """Call the script's `main`, and put its outputs and its record in place."""
     outputs = {name: Path(path) for name, path in files["output"].items()}
-    folder = outputs["record"].parent
+    folder, started = outputs["record"].parent, time.monotonic()
     # Frequent garbage collection finds nothing during the large imports, and slows every job.
     gc.set_threshold(200_000)
-    postpone_numpy_tools()
     main: Callable[[Job], StepRecord] = runpy.run_path(script)["main"]
     # What has been imported stays to the end, so no collection need go through it.
     gc.freeze()
@@ -98,6 +101,12 @@ def run(script: str, files: dict[str, Any], settings: dict[str, Any]) -> None:
         written = sorted(path for path in scratch.rglob("*") if path.is_file())
         record.written = {path.relative_to(scratch).as_posix(): path.stat().st_size for path in written}
         record.cpu_seconds, record.peak_mb = time.process_time(), peak_mb()
+        cost = {
+            "s": round(time.monotonic() - started, 4),
+            "max_rss": record.peak_mb,
+            "cpu_time": round(record.cpu_seconds, 4),
+        }
+        (folder / "cost.tsv").write_text("".join("\t".join(map(str, row)) + "\n" for row in (cost, cost.values())))
         job.output["record"].write_text(record.model_dump_json(), encoding="utf-8")
         for output in sorted(outputs, key=lambda output: outputs[output].name == RECORD):
             job.output[output].replace(outputs[output])
@@ -110,13 +119,20 @@ def peak_mb() -> int:
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 
 
+def stop(*_: object) -> None:
+    """Unwind the job, and let no second signal interrupt it while it removes its scratch files."""
+    for number in STOPPING:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def logged(work: Callable[[], None], log: str) -> int:
     """Do the work with its output in `log`, and return the exit status. After a failure, the last line says why."""
     details = ""
     try:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOPPING:
             if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, signal.default_int_handler)
+                signal.signal(number, stop)
         with open(log, "w", encoding="utf-8", buffering=1) as stream, redirect_stdout(stream), redirect_stderr(stream):
             work()
         return 0

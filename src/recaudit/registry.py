@@ -28,11 +28,18 @@ MODELS = {
     "ease": "recaudit.models.ease:Ease",
     "multivae": "recaudit.models.multivae:MultiVAE",
     "lightgcn": "recaudit.models.lightgcn:LightGCN",
+    "itemknn": "recaudit.models.itemknn:ItemKNN",
+    "rp3beta": "recaudit.models.rp3beta:RP3beta",
+    "blend": "recaudit.models.blend:Blend",
+    "again": "recaudit.models.again:Again",
+    "trending": "recaudit.models.trending:Trending",
     "pop": "recaudit.models.pop:Pop",
     "random": "recaudit.models.random:Random",
 }
 
 RECBOLE = "recaudit.models.general:General"
+
+COMMAND = "recaudit.models.command:Command"
 
 RERANKERS = {
     "fair": "recaudit.rerankers.fair:Fair",
@@ -82,6 +89,9 @@ METRICS = {
     "diversity": "recaudit.metrics.variety:Diversity",
     "leak_auc_lists": "recaudit.metrics.privacy:LeakFromLists",
 }
+
+# A study in which repeats count measures this too.
+NEW_ITEMS = {"ndcg_new": "recaudit.metrics.accuracy:NDCGNew"}
 
 # Each is a folder. A report has them in this order, each only if the study gives it something to say or to show.
 SECTIONS = {

@@ -15,6 +15,8 @@ from recaudit.plan.steps import script, upstream_of
 from recaudit.results import messages
 from recaudit.results.clean import clean
 from recaudit.results.ownership import StudyFolder, inner_files
+from recaudit.warm import client
+from recaudit.warm.start import start as start_warm
 
 # A job reads its files and settings from standard input, as a study's would not fit on a command line.
 RUN_SCRIPT = "printf '%s\\n' {params.files:q} {params.settings:q} | {params.script} {log:q}"
@@ -109,7 +111,7 @@ def python_script(stage):
     It is a function of the output, so that Snakemake neither takes braces in its paths for wildcards nor reruns the job
     when Python has moved.
     """
-    command = f"{PYTHON} -m recaudit.job {shlex.quote(str(script(stage)))}"
+    command = f"{PYTHON} -I -S {shlex.join([client.__file__, str(script(stage))])}"
     return signed(lambda wildcards, output: command)
 
 

@@ -7,8 +7,6 @@ rule download:
         record=CACHE / "download/{step}/step.json",
     log:
         LOGS / "download/{step}.log",
-    benchmark:
-        CACHE / "download/{step}/cost.tsv"
     localrule: True
     conda:
         ENVIRONMENT
@@ -32,8 +30,6 @@ rule read:
         record=CACHE / "read/{step}/step.json",
     log:
         LOGS / "read/{step}.log",
-    benchmark:
-        CACHE / "read/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1

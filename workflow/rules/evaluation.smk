@@ -9,6 +9,7 @@ rule evaluate:
         users=upstream("split", "users.parquet"),
         ranking=upstream("ranking", "ranking.parquet"),
         reranked=upstream("reranked", "lists.parquet"),
+        strangers=upstream("strangers", "strangers.parquet"),
     output:
         lists=CACHE / "evaluate/{step}/lists.parquet",
         by_user=CACHE / "evaluate/{step}/users.parquet",
@@ -17,8 +18,6 @@ rule evaluate:
         record=CACHE / "evaluate/{step}/step.json",
     log:
         LOGS / "evaluate/{step}.log",
-    benchmark:
-        CACHE / "evaluate/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -46,8 +45,6 @@ rule attack_rows:
         record=CACHE / "attack_rows/{step}/step.json",
     log:
         LOGS / "attack_rows/{step}.log",
-    benchmark:
-        CACHE / "attack_rows/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -76,8 +73,6 @@ rule aggregate:
         record=CACHE / "aggregate/{step}/step.json",
     log:
         LOGS / "aggregate/{step}.log",
-    benchmark:
-        CACHE / "aggregate/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1

@@ -7,14 +7,16 @@ rule train:
         unpack(training_rows),
         unpack(context),
         users=upstream("split", "users.parquet"),
+        events=upstream("split", "events.parquet"),
+        kept_events=upstream("kept", "events.parquet"),
         tuned=upstream("tuned", "step.json"),
+        raw=raw_files,
     output:
         ranking=CACHE / "train/{step}/ranking.parquet",
+        strangers=CACHE / "train/{step}/strangers.parquet",
         record=CACHE / "train/{step}/step.json",
     log:
         LOGS / "train/{step}.log",
-    benchmark:
-        CACHE / "train/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: PLAN.config.threads
@@ -42,8 +44,6 @@ rule lists:
         record=CACHE / "lists/{step}/step.json",
     log:
         LOGS / "lists/{step}.log",
-    benchmark:
-        CACHE / "lists/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -68,8 +68,6 @@ rule validate:
         record=CACHE / "validate/{step}/step.json",
     log:
         LOGS / "validate/{step}.log",
-    benchmark:
-        CACHE / "validate/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -94,8 +92,6 @@ rule rerank:
         record=CACHE / "rerank/{step}/step.json",
     log:
         LOGS / "rerank/{step}.log",
-    benchmark:
-        CACHE / "rerank/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1

@@ -16,8 +16,6 @@ rule split:
         record=CACHE / "split/{step}/step.json",
     log:
         LOGS / "split/{step}.log",
-    benchmark:
-        CACHE / "split/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -44,8 +42,6 @@ rule user_groups:
         record=CACHE / "user_groups/{step}/step.json",
     log:
         LOGS / "user_groups/{step}.log",
-    benchmark:
-        CACHE / "user_groups/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -73,8 +69,6 @@ rule item_groups:
         record=CACHE / "item_groups/{step}/step.json",
     log:
         LOGS / "item_groups/{step}.log",
-    benchmark:
-        CACHE / "item_groups/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -98,8 +92,6 @@ rule prepare_strategy:
         record=CACHE / "prepare_strategy/{step}/step.json",
     log:
         LOGS / "prepare_strategy/{step}.log",
-    benchmark:
-        CACHE / "prepare_strategy/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -124,11 +116,10 @@ rule intervene:
         prepared=upstream("prepared", "prepared.npz"),
     output:
         kept=CACHE / "intervene/{step}/train.parquet",
+        events=CACHE / "intervene/{step}/events.parquet",
         record=CACHE / "intervene/{step}/step.json",
     log:
         LOGS / "intervene/{step}.log",
-    benchmark:
-        CACHE / "intervene/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1

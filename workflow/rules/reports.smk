@@ -22,8 +22,6 @@ rule report:
         record=CACHE / "report/{step}/step.json",
     log:
         LOGS / "report/{step}.log",
-    benchmark:
-        CACHE / "report/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1
@@ -48,8 +46,6 @@ rule compare:
         record=CACHE / "compare/{step}/step.json",
     log:
         LOGS / "compare/{step}.log",
-    benchmark:
-        CACHE / "compare/{step}/cost.tsv"
     conda:
         ENVIRONMENT
     threads: 1

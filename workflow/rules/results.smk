@@ -93,6 +93,7 @@ rule clean:
 onstart:
     messages.begin(PLAN)
     stopping.while_running()
+    start_warm(PYTHON, local=workflow.local_exec and not CONDA)
     internals.drop_default_rate_limit(workflow)
 
 

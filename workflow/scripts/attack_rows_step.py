@@ -18,7 +18,7 @@ def main(job: Job) -> AttackRecord:
     known, policy = Known.read(job.input), job.settings.pop("policy", None)
 
     def choose(without: pd.Index) -> pd.DataFrame:
-        return kept_rows(read_table(job.input["train"]), job.input, policy, known.without_groups_of(without))
+        return kept_rows(read_table(job.input["train"]), job.input, policy, known.without_groups_of(without))[0]
 
     group = needed(known.user_groups, "groups").iloc[:, 0]
     return attack(train, kept, audience, group, choose=choose if policy else None, **job.settings)

@@ -9,12 +9,11 @@ from recaudit.job import Job
 from recaudit.method import build
 from recaudit.metrics.evaluate import Evaluator
 from recaudit.metrics.lists import Conventions
-from recaudit.protocol.groups import most_popular
 from recaudit.protocol.labels import is_positive
 from recaudit.protocol.pool import unstack_views
 from recaudit.protocol.seen import Rows, read_audience
 from recaudit.protocol.timing import older_than_all
-from recaudit.records import EvaluationRecord, SplitRecord
+from recaudit.records import EvaluationRecord
 from recaudit.store import read_table, write_table
 
 
@@ -37,9 +36,9 @@ def main(job: Job) -> EvaluationRecord:
         pools, tied = unstack_views(listed, users, evaluate.context.items, k), None
     else:
         pools, tied = evaluate.top(listed, k)
-    if SplitRecord.read(job.input["split"]).period:
+    if "strangers" in job.input:
         # No model may know who will be new after a cutoff, so those users get their list only here.
-        popular = most_popular(rows.learnt(rules.positive_threshold, job.settings["train_on"]), seed)
+        popular = read_table(job.input["strangers"]).set_index("item")["score"]
         pools = {view: pool.giving(~users.isin(audience), popular) for view, pool in pools.items()}
         held_out = {part: without_a_few_newcomers(own, audience, rules) for part, own in held_out.items()}
     timed = rows.deleted and not rows.by_time and "timestamp" in rows.kept

@@ -11,6 +11,7 @@ from recaudit.store import read_table, write_table
 def main(job: Job) -> InterventionRecord:
     """Write the training rows after the intervention."""
     rows = read_table(job.input["train"])
-    kept = kept_rows(rows, job.input, job.settings, Known.read(job.input))
+    kept, events = kept_rows(rows, job.input, job.settings, Known.read(job.input))
     write_table(kept, job.output["kept"])
+    write_table(events, job.output["events"])
     return effect(rows, kept, job.settings["positive_threshold"])

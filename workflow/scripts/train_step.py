@@ -1,7 +1,7 @@
 """Tune one model, and store the winner's ranking."""
 
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 from recaudit.context import Known
 from recaudit.errors import InputError
@@ -11,8 +11,8 @@ from recaudit.models.base import Diverged, Model
 from recaudit.models.training import check_memory, prepare
 from recaudit.models.tuning import Search, grid
 from recaudit.protocol.seen import Rows, read_audience
-from recaudit.records import RankingRecord
-from recaudit.store import write_table
+from recaudit.records import RankingRecord, SplitRecord
+from recaudit.store import read_table, write_table
 
 
 def main(job: Job) -> RankingRecord:
@@ -22,15 +22,24 @@ def main(job: Job) -> RankingRecord:
     tuned = RankingRecord.read(job.input["tuned"]) if "tuned" in job.input else None
     if tuned:
         space, trials = {key: [value] for key, value in tuned.settings.items()}, None
+    rows, period = Rows.read(job.input, settings["deletes"]), SplitRecord.read(job.input["split"]).period
+    kind, audience, events = resolve_name(settings["model"]), read_audience(job.input["users"]), None
+    if settings["timed"] or hasattr(kind, "rank"):
+        # Without a cutoff, repeats were merged before the split.
+        events = read_table(job.input.get("kept_events", job.input["events"]), compact=True) if period else rows.kept
+    when: dict[str, Any] = {"events": events if events is not None and "timestamp" in events else None}
+    when["as_of"] = period and period.start
     data, ranker = prepare(
-        Rows.read(job.input, settings["deletes"]),
-        read_audience(job.input["users"]),
-        settings["seed"],
-        resolve_name(settings["model"]).__name__,
-        Known.read(job.input),
-        **settings["protocol"],
+        rows, audience, settings["seed"], kind.__name__, Known.read(job.input), **when, **settings["protocol"]
     )
     data.device = settings["device"]
+    if hasattr(kind, "rank"):
+        (values,) = grid(space)
+        ranking, record = kind(**values).rank(events, data, settings["pool"], job.output["ranking"].parent)
+        write_table(ranking, job.output["ranking"])
+        write_table(ranker.strangers_list(None, settings["pool"]), job.output["strangers"])
+        return cast(RankingRecord, record)
+    del rows, events, when
 
     def make(values: dict[str, Any]) -> Model:
         model: Model = build(settings["model"], values)
@@ -43,4 +52,5 @@ def main(job: Job) -> RankingRecord:
         write_table(ranker.ranking(scorer, settings["pool"]), job.output["ranking"])
     except Diverged as cause:
         raise InputError(f"The model diverged with {winner}: {cause}.") from None
+    write_table(ranker.strangers_list(scorer, settings["pool"]), job.output["strangers"])
     return RankingRecord(settings=winner, trials=search.trials, users_without_rows=int((ranker.rows < 0).sum()))

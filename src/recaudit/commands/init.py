@@ -87,6 +87,9 @@ def times_read(found: Survey) -> Iterator[str]:
         )
     else:
         yield "Too few users come back over that time to test a retention period."
+    if times.cutoffs and times.repeats is not None:
+        choice = "having an item again counts" if times.repeats_count else "only new items count"
+        yield f"Of what returning users chose then, they had had {times.repeats:.0%} before, so {choice} as a success."
 
 
 def rows_left_out(found: Survey) -> Iterator[str]:

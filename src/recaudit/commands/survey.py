@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from recaudit.commands.guess_columns import OTHERS, TimeColumn, event_times, id_columns, other_column, time_columns
@@ -13,15 +14,19 @@ from recaudit.data.ids import ids
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.data.tables import InputTable
 from recaudit.data.values import as_text, parse_numbers
+from recaudit.pairs import pair_codes
 from recaudit.protocol.crawlers import crawlers_in
 from recaudit.splitters.calendar import Calendar
 from recaudit.times import DAY, written
 
 NOBODY = {word.casefold() for word in (*MISSING_LABELS, "None", "undefined", "unknown", "anonymous", "guest", "-", "?")}
-WINDOWS = (1, 3, 7, 14, 30, 60, 90, 180, 365, 730, 1825)
+HORIZONS = (1, 2, 3, 5, 7, 14, 21, 30, 60, 90)
+WINDOWS = (1, 2, 3, 7, 14, 30, 45, 60, 90, 120, 180, 270, 365, 545, 730, 1095, 1825)
 SIZES = (1, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 # With fewer, the interval over the cutoffs is mostly too wide for a verdict.
-CUTOFFS = 5
+CUTOFFS, MOST_WINDOWS = 8, 9
+REPEATS = 0.1
+"""From this share of repeats on, users evidently come back for the same items."""
 LARGEST_EASE = 15_000
 
 
@@ -39,6 +44,13 @@ class Times:
     horizon: int | None = None
     cutoffs: list[str] = field(default_factory=list)
     days: list[int] = field(default_factory=list)
+    repeats: float | None = None
+    """The share of the known users' pairs after the cutoffs that they had before."""
+
+    @property
+    def repeats_count(self) -> bool:
+        """Whether having an item again should be a success."""
+        return (self.repeats or 0) >= REPEATS
 
 
 @dataclass
@@ -150,14 +162,30 @@ def fit_time(found: Survey, column: TimeColumn, cells: pd.Series, rows: pd.DataF
     seconds = column.ways[0].seconds(cells)
     if (dated := rows.assign(timestamp=seconds).dropna()).empty:
         return
-    calendar = Calendar(dated, repeats_count=False)
+    calendar = Calendar(dated, repeats_count=True)
     first, last = calendar.first, calendar.last
     stray = seconds[dated.index].loc[lambda own: ~own.between(first, last)].index
     missing = as_text(cells[seconds.isna()]).fillna("")
     times = found.times = Times(column.ways[0], written(first), written(last), missing, as_text(cells[stray]))
-    # The cutoffs are two horizons apart, so that no test row is also a validation row. They get half of the time.
-    if horizons := [days for days in WINDOWS if days <= min((last - first) / DAY / (4 * CUTOFFS), 90)]:
-        cutoffs = calendar.cutoffs(CUTOFFS, horizons[-1] * DAY, last // DAY * DAY)[::-1]
-        times.horizon, times.cutoffs = horizons[-1], list(map(written, cutoffs))
-        history = (cutoffs[0] - first) / DAY - times.horizon if cutoffs else 0
-        times.days = [days for days in WINDOWS if days < history][-5:] or [1]
+    # The cutoffs are two horizons apart, and get at most two thirds of the time.
+    horizon = max((days for days in HORIZONS if days <= (last - first) / DAY / (3 * CUTOFFS)), default=1)
+    if cutoffs := calendar.cutoffs(CUTOFFS, horizon * DAY, last // DAY * DAY)[::-1]:
+        people = dated[~dated["user"].isin(list(found.crawlers))] if found.crawlers else dated
+        times.repeats = repeated(people, cutoffs, horizon * DAY) if dated.shape[1] == 3 else None
+    if cutoffs and not times.repeats_count:
+        cutoffs = Calendar(dated, repeats_count=False).cutoffs(CUTOFFS, horizon * DAY, last // DAY * DAY)[::-1]
+    # A period must delete something at half of the cutoffs.
+    history = (np.median(cutoffs) - first) / DAY - horizon if cutoffs else 0
+    if days := [days for days in WINDOWS if days < history][-MOST_WINDOWS:]:
+        times.horizon, times.cutoffs, times.days = horizon, list(map(written, cutoffs)), days
+
+
+def repeated(rows: pd.DataFrame, cutoffs: list[float], horizon: float) -> float:
+    """Return the share of the known users' pairs in the horizons after these cutoffs that they had before."""
+    time, pair = rows["timestamp"].to_numpy(), pair_codes(rows)[0]
+    joined, first_had = (rows["timestamp"].groupby(key).transform("min").to_numpy() for key in (rows["user"], pair))
+    again = tested = 0
+    for cutoff in cutoffs:
+        later = (time >= cutoff) & (time < cutoff + horizon) & (joined < cutoff)
+        again, tested = again + len(pd.unique(pair[later & (first_had < cutoff)])), tested + len(pd.unique(pair[later]))
+    return again / max(tested, 1)

@@ -20,6 +20,8 @@ def find(name: str, entry: dict[str, Any], builtin: dict[str, str], base: type, 
         refuse_hidden(path, (*place, "class"))
     elif "recbole" in entry and base is Model:
         path = registry.RECBOLE
+    elif "command" in entry and base is Model:
+        path = registry.COMMAND
     elif (method := str(entry.pop("method", name))) in builtin:
         path = builtin[method]
     else:

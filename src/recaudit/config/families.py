@@ -79,7 +79,7 @@ def variants(
     name: str, entry: dict[str, Any], baseline: str, plain: dict[str, Any], place: Place
 ) -> list[Tuned | Imported]:
     """Return a variant for each combination of its own settings. Those that its baseline has too are tuned."""
-    if "lists" in entry:
+    if "lists" in entry or ("command" in entry and "class" not in entry):
         return [ranker(name, entry, place)]
     entry = inherited(name, entry, baseline, plain, place) | entry
     _, kind = find(name, dict(entry), registry.MODELS, Model, place)

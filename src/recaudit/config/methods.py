@@ -11,6 +11,7 @@ from recaudit.config import limits
 from recaudit.config.classes import find
 from recaudit.config.mistakes import ConfigError, Mistakes, Place, validate
 from recaudit.config.protocol import Protocol
+from recaudit.config.where import as_list
 from recaudit.method import Settings
 from recaudit.models.base import Model
 from recaudit.models.general import TRAINER, General, as_number, catalogue
@@ -156,6 +157,9 @@ def tuned(name: str, entry: dict[str, Any], place: Place) -> Tuned:
     """Return a model's entry as a checked search space."""
     entry, mistakes, trials = dict(entry), Mistakes(), None
     path, kind = find(name, entry, registry.MODELS, Model, place)
+    if path == registry.COMMAND:
+        # Neither is a list of values to try.
+        entry |= {"command": [entry["command"]], "code": [as_list(entry.get("code", []))]}
     with mistakes.noting():
         trials = validate(Trials, {"trials": entry.pop("trials", None)}, place).trials
     space = axes(with_sweeps(entry, kind), place, mistakes)

@@ -20,6 +20,9 @@ class Questions(Settings):
     """A study's `questions`. Changing them reruns only the tables and the report."""
 
     keep: float = Field(0.9, gt=0, le=1, description="The share of full nDCG that a data budget must keep.")
+    model: str | None = Field(
+        None, description="The model in production, which the verdict on deleting is then about. Default: the best."
+    )
     user_loss: float = Field(0.1, ge=0, lt=1, description="A user counts as harmed by losing more nDCG than this.")
     max_loss: float = Field(0.03, ge=0, le=1, description="The share of nDCG that a recommended run may lose.")
     negligible: float = Field(

@@ -11,7 +11,8 @@ from recaudit.errors import InputError
 from recaudit.interventions import search
 from recaudit.interventions.base import Selector, population_of
 from recaudit.interventions.least_revealing import revealing
-from recaudit.interventions.proxy import item_weights, task_of
+from recaudit.interventions.proxy import task_of
+from recaudit.models.ease import linear_weights
 from recaudit.pairs import distinct, encode, matrix
 from recaudit.protocol.groups import counts
 from recaudit.protocol.labels import is_positive
@@ -84,7 +85,7 @@ class MostUseful(Selector):
         if not len(known):
             raise InputError("most_useful has no positive row to fit its proxy on. Lower `positive_threshold`.")
         pairs = matrix(liked, distinct(liked["user"]), context.items[known])
-        return {"known": known, "weights": item_weights(pairs, self.l2)}
+        return {"known": known, "weights": linear_weights(pairs.astype(float), self.l2)}
 
     def select(self, rows: pd.DataFrame, population: pd.DataFrame, context: Context) -> np.ndarray:
         """Search each user's rows, and perhaps do so again with a proxy that knows only what was kept."""
@@ -93,7 +94,7 @@ class MostUseful(Selector):
         if self.n and len(population) == len(rows) and context.exclude_seen != "history" and not kept.all():
             known = context.items[context.prepared["known"]]
             if len(liked := rows[kept & is_positive(rows, context.threshold)]):
-                refitted = item_weights(matrix(liked, distinct(liked["user"]), known), self.l2)
+                refitted = linear_weights(matrix(liked, distinct(liked["user"]), known).astype(float), self.l2)
                 kept = self.searched(rows, population, context, refitted)
         return kept
 

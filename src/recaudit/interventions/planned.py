@@ -8,14 +8,20 @@ import pandas as pd
 from recaudit.context import Known
 from recaudit.interventions.effect import intervene, with_events
 from recaudit.method import build
+from recaudit.pairs import occurs_in
 from recaudit.protocol.prepare import merge_repeats
 from recaudit.protocol.seen import read_audience
 from recaudit.records import SplitRecord
 from recaudit.store import Files, read_arrays, read_table
 
 
-def kept_rows(rows: pd.DataFrame, files: Files, settings: dict[str, Any], known: Known) -> pd.DataFrame:
-    """Return the training rows after the intervention. A policy on events deletes first, and then repeats merge."""
+def kept_rows(
+    rows: pd.DataFrame, files: Files, settings: dict[str, Any], known: Known
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the training rows after the intervention, and under a cutoff the events behind them.
+
+    A policy on events deletes first, and then repeats merge.
+    """
     method, period = build(**settings["method"]), SplitRecord.read(files["split"]).period
     facts = {"threshold": settings["positive_threshold"], "as_of": period.start if period else None}
     facts |= {"exclude_seen": settings.get("exclude_seen", "kept")}
@@ -26,8 +32,12 @@ def kept_rows(rows: pd.DataFrame, files: Files, settings: dict[str, Any], known:
         return intervene(method, given, read_audience(files["users"]), settings["seed"], known, **facts)
 
     if period is None:
-        return apply(rows)
+        return (kept := apply(rows)), kept.iloc[:0]
+    events = read_table(files["events"])
     if not method.on_events:
-        return with_events(apply(rows), rows)
-    kept = apply(read_table(files["events"])).assign(events=np.int32(1))
-    return merge_repeats(kept, settings["feedback"]) if settings["duplicates"] == "merge" else kept
+        kept = with_events(apply(rows), rows)
+        # A pair that the intervention made up stands for one event, at the cutoff unless it has a time.
+        added = kept[kept["events"] == 0].reindex(columns=events.columns).fillna({"timestamp": period.start})
+        return kept, pd.concat([events[occurs_in(events, kept)], added])
+    events = apply(events).assign(events=np.int32(1))
+    return merge_repeats(events, settings["feedback"]) if settings["duplicates"] == "merge" else events, events

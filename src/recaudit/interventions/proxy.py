@@ -4,29 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
-
-from recaudit.models.ease import ridge_inverse
 
 TARGETS, RIVALS, TOP = 200, 100, 10
 """The proxy's best unseen items have a gain, the next ones only compete for places, and a list has ten places."""
 CORRELATED = 500
 """With a seen list, the search compares the scores of this many unseen items."""
 DISCOUNT = (1 / np.log2(np.arange(TOP) + 2)).astype(np.float32)
-
-
-def item_weights(x: csr_array, l2: float) -> np.ndarray:
-    """Return EASE's items × items weights. A user's scores are the sum of their items' rows."""
-    x = x.astype(np.float64)
-    if x.shape[1] <= x.shape[0]:
-        inverse = ridge_inverse(x.T.tocsr(), l2)
-    else:
-        # By Woodbury's identity this is the same up to a factor, which the division below takes out.
-        inverse = -(x.T @ (ridge_inverse(x, l2) @ x))
-        inverse[np.diag_indices_from(inverse)] += 1
-    weights: np.ndarray = np.divide(inverse, -inverse.diagonal().copy(), out=inverse).astype(np.float32)
-    np.fill_diagonal(weights, 0)
-    return weights
 
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:

@@ -91,6 +91,19 @@ class NDCGHeld(NDCG):
     under = "held"
 
 
+class NDCGNew(NDCG):
+    """The nDCG on the items alone that the user never had, when those that are still on file are barred."""
+
+    label = "nDCG (new items)"
+
+    def measure(self, lists: ScoredLists) -> np.ndarray:
+        """Score the list of each user who has a relevant new item."""
+        new = lists.relevant - lists.relevant * lists.history
+        counts = new.count_nonzero(axis=1)
+        ndcg = accuracy(lists.within(new, lists.item_under["kept"]), np.maximum(counts, 1))["ndcg"]
+        return np.where(counts > 0, ndcg, np.nan)
+
+
 class Repeats(Resampled):
     """The share of recommended items that the user had seen, when only the model's rows are barred."""
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,27 @@ from scipy.sparse import csr_array
 from recaudit.context import Context
 from recaudit.method import Method
 
+if TYPE_CHECKING:
+    from recaudit.models.ranking import Validator
+
 Scorer = Callable[[np.ndarray], np.ndarray]
 """Takes row numbers of `Training.matrix`, returns those users' scores for every column."""
+
+
+@dataclass
+class Sparse:
+    """A scorer whose scores are a few of each user's own, added to some that all users have in common.
+
+    Such scores are ranked without a row over the whole catalogue, and a user without rows gets the common ones.
+    """
+
+    common: np.ndarray
+    own: Callable[[np.ndarray], csr_array] | None = None
+    """Takes row numbers, and returns those users' own scores, of which none is negative."""
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """Return every score of these users."""
+        return np.tile(self.common, (len(rows), 1)) if self.own is None else self.own(rows).toarray() + self.common
 
 
 class Diverged(Exception):
@@ -34,7 +53,9 @@ class Training:
     context: Context
     """Whatever the model's `needs` ask for, lined up with the matrix."""
     device: str = "cpu"
-    validate: Callable[[Scorer], float] | None = None
+    events: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
+    """If the model needs `timestamp`: the `user`, `item` and `timestamp` of each event of those pairs."""
+    validate: "Validator | None" = None
     """Validation nDCG@10 of a scorer; None without validation rows."""
     shared: dict[Any, Any] = field(default_factory=dict)
     """For work that the settings of one tuning grid have in common."""
@@ -52,6 +73,9 @@ class Model(Method):
     floor: ClassVar[bool] = False
     """A floor is not personal. It is shown beside the other models but never recommended."""
 
+    weighs_time: ClassVar[bool] = False
+    """Whether it finds out by itself how much the age of events and repeats matter, so that it is never called weak."""
+
     @abstractmethod
     def fit(self, data: Training) -> Scorer:
         """Train, and return the function that scores a block of users.
@@ -66,6 +90,10 @@ class Model(Method):
         There are no validation rows then, so a model that stops early trains for as many epochs as were best before.
         """
         return self.model_copy(update={"epochs": notes["best_epoch"]}) if "best_epoch" in notes else self
+
+    def files(self) -> list[str]:
+        """Return the files that it depends on, apart from Python modules. A change in one of them reruns it."""
+        return []
 
     def memory(self, users: int, items: int, rows: int) -> int:
         """Return the bytes that one fit needs beyond the data itself."""

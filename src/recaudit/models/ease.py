@@ -2,11 +2,12 @@
 
 import numpy as np
 from pydantic import Field
-from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.linalg.lapack import get_lapack_funcs
 from scipy.sparse import csr_array
 
+from recaudit.models.ages import HalfLife, weighted
 from recaudit.models.base import Diverged, Model, Scorer, Training
-from recaudit.models.ranking import blocks
+from recaudit.models.top import blocks
 
 
 class Ease(Model):
@@ -25,10 +26,12 @@ class Ease(Model):
         0, ge=0, description="β: each user is weighted by their group's size to the power −β. At 1, groups weigh alike."
     )
 
+    half_life: HalfLife = None
+
     @property
     def needs(self) -> frozenset[str]:  # type: ignore[override]
-        """The groups are needed only to weight them."""
-        return frozenset(["groups"] if self.group_weight else [])
+        """The groups and the times are needed only to weight by them."""
+        return frozenset(["groups"] * bool(self.group_weight) + ["timestamp"] * bool(self.half_life))
 
     def memory(self, users: int, items: int, rows: int) -> int:
         """Count the one square matrix."""
@@ -38,7 +41,7 @@ class Ease(Model):
         """Solve for the weights in closed form."""
         # A user's weight in the squared error is that of their row scaled by its root.
         root = np.sqrt(self.user_weights(data))[:, None]
-        scorer = solved(csr_array(data.matrix * root), self.l2)
+        scorer = solved(csr_array(weighted(data, self.half_life) * root), self.l2)
         damping = data.matrix.sum(axis=0) ** -self.popularity_power
         if not (self.popularity_power or self.group_weight):
             return scorer
@@ -74,17 +77,31 @@ def solved(x: csr_array, l2: float) -> Scorer:
     return lambda rows: x[rows].toarray() + (xt @ inverse[rows].T.astype(np.float32)).T * scale
 
 
+def linear_weights(x: csr_array, l2: float) -> np.ndarray:
+    """Return EASE's items × items weights in single precision. A user's scores are the sum of their items' rows."""
+    if x.shape[1] <= x.shape[0]:
+        inverse = ridge_inverse(x.T.tocsr(), l2)
+    else:
+        # By Woodbury's identity this is the same up to a factor, which the division below takes out.
+        inverse = -(x.T @ (ridge_inverse(x, l2) @ x))
+        inverse[np.diag_indices_from(inverse)] += 1
+    weights: np.ndarray = np.divide(inverse, -inverse.diagonal().copy(), out=inverse).astype(np.float32, order="C")
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
 def ridge_inverse(x: csr_array, l2: float) -> np.ndarray:
-    """Return (XXᵀ + λI)⁻¹, which is built and inverted within one square array."""
+    """Return (XXᵀ + λI)⁻¹, which is built and inverted within one square array of the precision of `x`."""
     size, xt = x.shape[0], x.T.tocsr()
-    gram = np.empty((size, size))
+    gram = np.empty((size, size), x.dtype)
+    factorize, invert = get_lapack_funcs(("potrf", "potri"), (gram,))
     for block in blocks(size, size):
         gram[block] = (x[block] @ xt).toarray()
     gram[np.diag_indices(size)] += l2
-    factor, failed = dpotrf(gram.T, overwrite_a=True)
+    factor, failed = factorize(gram.T, overwrite_a=True)
     if failed:
         raise Diverged("l2 is too small for the matrix to be inverted")
-    inverse: np.ndarray = dpotri(factor, overwrite_c=True)[0].T
+    inverse: np.ndarray = invert(factor, overwrite_c=True)[0].T
     # LAPACK fills one triangle only.
     for block in blocks(size, size):
         inverse[block] += np.triu(inverse[:, block].T, k=block.start + 1)

@@ -1,8 +1,6 @@
 """The popularity floor."""
 
-import numpy as np
-
-from recaudit.models.base import Model, Scorer, Training
+from recaudit.models.base import Model, Scorer, Sparse, Training
 
 
 class Pop(Model):
@@ -12,5 +10,4 @@ class Pop(Model):
 
     def fit(self, data: Training) -> Scorer:
         """Count each item's users."""
-        counts = data.matrix.sum(axis=0)
-        return lambda users: np.tile(counts, (len(users), 1))
+        return Sparse(data.matrix.sum(axis=0))

@@ -3,77 +3,71 @@
 Item columns are in the order of a seeded hash, so "lowest column first" is the tie rule.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import copy
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from recaudit.models.base import Diverged, Scorer, Training
-from recaudit.pairs import decode, lookup, places
+from recaudit.models.ages import TRENDING, Ages
+from recaudit.models.base import Diverged, Scorer, Sparse, Training
+from recaudit.models.top import best, blocks, in_order, leaders, padded, strongest
+from recaudit.pairs import decode, lookup
 
 SELECTION_CUTOFF = 10
-# Fixed, because the last digits of a matrix product depend on the shape of the block.
-BLOCK_CELLS = 2**20
+MOST_JUDGED = 5000
+"""A search within one fit is judged on at most this many users."""
 
-
-def blocks(rows: int, columns: int) -> Iterator[slice]:
-    """Yield slices of the rows, each with about a million cells."""
-    size = max(32, BLOCK_CELLS // columns)
-    return (slice(start, min(start + size, rows)) for start in range(0, rows, size))
-
-
-def in_order(row: np.ndarray, column: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """Return the positions that sort cells by row, then by falling score, and then by column."""
-    if score.dtype != np.float32:
-        return np.lexsort([column, -score, row])
-    # One integer for each cell sorts several times faster than three keys. A block has far fewer than 2³¹ cells.
-    bits = (-score + np.float32(0)).view(np.int32).astype(np.int64)
-    level = np.where(bits < 0, -1 - (bits & 0x7FFFFFFF), bits) + 2**31
-    return np.argsort((row * 2**32 + level) * (int(column.max(initial=0)) + 1) + column)
-
-
-def best(scores: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the row, column and place of each row's `depth` highest scores, in order, but never of a -inf."""
-    width = min(scores.shape[1], 16 * depth)
-    folds = scores.shape[1] // width
-    # The depth-th largest of these maxima is a cheap lower bound on the depth-th largest score.
-    maxima = scores[:, : folds * width].reshape(len(scores), folds, width).max(axis=1)
-    place = max(width - depth, 0)
-    bound = np.maximum(np.partition(maxima, place, axis=1)[:, place], np.finfo(scores.dtype).min)
-    flat = np.flatnonzero(scores >= bound[:, None])
-    row, value = flat // scores.shape[1], scores.ravel()[flat]
-    # Sparse models tie on nearly every item; only the first few of a tie need sorting.
-    tied = np.flatnonzero(value == bound[row])
-    needed = np.ones(len(flat), bool)
-    needed[tied[places(row[tied]) >= depth]] = False
-    row, column = np.divmod(flat[needed], scores.shape[1])
-    column = column[in_order(row, column, value[needed])]
-    rank = places(row)
-    return row[rank < depth], column[rank < depth], rank[rank < depth]
-
-
-def leaders(scores: np.ndarray, depth: int) -> np.ndarray:
-    """Return the columns that `best` would, as a row for each user that is padded with -1. It overwrites `scores`.
-
-    For a short list, taking out the maximum again and again is the quicker way.
-    """
-    rows, columns = np.arange(len(scores)), np.empty((len(scores), depth), int)
-    for place in range(depth):
-        column = scores.argmax(axis=1)
-        columns[:, place] = np.where(scores[rows, column] > -np.inf, column, -1)
-        scores[rows, column] = -np.inf
-    return columns
+Block = tuple[slice, np.ndarray, np.ndarray | None, tuple[np.ndarray, ...]]
+"""Some users, their scores, the column of each score unless all items have one, and the excluded scores' places."""
 
 
 class Ranker:
-    """Ranks for the given users. One whom the model never saw gets the most popular items."""
+    """Ranks for the given users. One whom the model never saw gets the popular, or else the trending, items."""
 
     def __init__(self, data: Training, users: pd.Index, excluded: csr_array) -> None:
-        self.users, self.items = users, data.items
+        self.users, self.items, self.excluded = users, data.items, excluded
         self.rows = data.users.get_indexer(users)
-        self.popularity = data.matrix.sum(axis=0).astype(np.float32)
-        self.blocks = [(block, excluded[block].nonzero()) for block in blocks(len(users), len(data.items))]
+        self.popularity = Ages.of(data).trending(TRENDING) if len(data.events) else data.matrix.sum(axis=0)
+        self.dense_blocks: list[tuple[slice, tuple[np.ndarray, ...]]] = []
+
+    def for_strangers(self, scorer: Scorer | None) -> np.ndarray:
+        """Return the scores of a user without rows."""
+        return np.asarray(scorer.common if isinstance(scorer, Sparse) else self.popularity, np.float32)
+
+    def scored(self, scorer: Scorer, depth: int) -> Iterator[Block]:
+        """Yield the users in blocks, with all the scores that could be among their best `depth` allowed ones."""
+        if not isinstance(scorer, Sparse):
+            slices = blocks(len(self.users), len(self.items))
+            self.dense_blocks = self.dense_blocks or [(block, self.excluded[block].nonzero()) for block in slices]
+            yield from ((block, self.scores(scorer, block), None, barred) for block, barred in self.dense_blocks)
+            return
+        common = self.for_strangers(scorer)
+        order = np.argsort(-common, kind="stable")
+        for block in blocks(len(self.users), 2**12):
+            rows, excluded = self.rows[block], self.excluded[block]
+            # A tiny score marks the common leaders as stored, and leaves every other score as it is.
+            scores = self.first_of(order, excluded, depth) * np.float32(1e-44)
+            if scorer.own and (known := np.flatnonzero(rows >= 0)).size:
+                spread = csr_array(
+                    (np.ones(len(known), np.float32), (known, np.arange(len(known)))), shape=(len(rows), len(known))
+                )
+                scores = scores + spread @ scorer.own(rows[known])
+            values, columns = padded(csr_array(scores))
+            values += common[columns]
+            if not values.max(initial=0) < np.inf:
+                raise Diverged("its scores are not finite")
+            yield block, values, columns, np.nonzero(lookup(excluded, np.arange(len(rows))[:, None], columns))
+
+    @staticmethod
+    def first_of(order: np.ndarray, excluded: csr_array, depth: int) -> csr_array:
+        """Mark, for each user, enough of the first items in this order for `depth` of them to be allowed."""
+        width = depth + int(np.diff(excluded.indptr).max(initial=0))
+        first = np.sort(order[: depth + int(np.diff(excluded[:, order[:width]].indptr).max(initial=0))])
+        users = excluded.shape[0]
+        marks = np.ones(users * len(first), np.float32), np.tile(first, users), np.arange(users + 1) * len(first)
+        return csr_array(marks, shape=excluded.shape)
 
     def scores(self, scorer: Scorer, block: slice) -> np.ndarray:
         """Return a block of users' scores for every item."""
@@ -88,15 +82,14 @@ class Ranker:
             raise Diverged("its scores are not finite")
         if known.all():
             return scores
-        filled = np.tile(self.popularity, (len(rows), 1))
+        filled = np.tile(self.for_strangers(scorer), (len(rows), 1))
         filled[known] = scores
         return filled
 
     def ranking(self, scorer: Scorer, depth: int) -> pd.DataFrame:
         """Return each user's ranking, deep enough to hold `depth` items that are not excluded."""
         parts = []
-        for block, (seen_row, seen_column) in self.blocks:
-            scores = self.scores(scorer, block)
+        for block, scores, columns, (seen_row, seen_column) in self.scored(scorer, depth):
             seen_score = scores[seen_row, seen_column]
             scores[seen_row, seen_column] = -np.inf
             row, column, rank = best(scores, depth)
@@ -107,9 +100,16 @@ class Ranker:
             row, column = np.append(row, seen_row[above]), np.append(column, seen_column[above])
             score = np.append(score, seen_score[above])
             order = in_order(row, column, score)
+            column = column if columns is None else columns[row, column]
             parts.append(((row[order] + block.start).astype(np.int32), column[order].astype(np.int32), score[order]))
         user, item, score = (np.concatenate(values) for values in zip(*parts, strict=True))
         return pd.DataFrame({"user": decode(user, self.users), "item": decode(item, self.items), "score": score})
+
+    def strangers_list(self, scorer: Scorer | None, depth: int) -> pd.DataFrame:
+        """Return the best items for a user whom nobody has seen yet."""
+        scores = self.for_strangers(scorer)
+        order = np.argsort(-scores, kind="stable")[:depth]
+        return pd.DataFrame({"item": self.items[order], "score": scores[order]})
 
 
 class Validator(Ranker):
@@ -126,9 +126,35 @@ class Validator(Ranker):
     def __call__(self, scorer: Scorer) -> float:
         """Return the scorer's mean nDCG@10 on the validation rows."""
         lists = []
-        for block, excluded in self.blocks:
-            scores = self.scores(scorer, block)
+        for _, scores, columns, excluded in self.scored(scorer, SELECTION_CUTOFF):
             scores[excluded] = -np.inf
-            lists.append(leaders(scores, SELECTION_CUTOFF))
-        hits = lookup(self.relevant, np.arange(len(self.users))[:, None], np.vstack(lists))
+            top = leaders(scores, SELECTION_CUTOFF)
+            lists.append(top if columns is None else np.where(top < 0, -1, np.take_along_axis(columns, top, axis=1)))
+        return self.ndcg(lookup(self.relevant, np.arange(len(self.users))[:, None], np.vstack(lists)))
+
+    def ndcg(self, hits: np.ndarray) -> float:
+        """Return the mean nDCG of lists with these hits."""
         return float(np.mean((hits * self.discount).sum(axis=1) / self.ideal))
+
+    def sample(self) -> "Validator":
+        """Return a validator for evenly spaced users, if they are many."""
+        fewer, some = copy(self), slice(None, None, -(-len(self.users) // MOST_JUDGED))
+        fewer.users, fewer.rows, fewer.ideal = self.users[some], self.rows[some], self.ideal[some]
+        fewer.excluded, fewer.relevant, fewer.dense_blocks = self.excluded[some], self.relevant[some], []
+        return fewer
+
+    def leading(self, scores: csr_array | np.ndarray, depth: int) -> csr_array:
+        """Mark each user's best allowed items, by their own scores or by scores that all have in common."""
+        if isinstance(scores, np.ndarray):
+            scores = self.first_of(np.argsort(-scores, kind="stable"), self.excluded, depth) * (scores + 1e-30)
+        return strongest(csr_array(scores - scores * self.excluded), depth).sign()
+
+    def among(self, columns: np.ndarray) -> Callable[[np.ndarray], float]:
+        """Return a quick judge of scores for these allowed items of each user, which are padded with -1."""
+        hits = lookup(self.relevant, np.arange(len(self.users))[:, None], columns)
+
+        def judge(scores: np.ndarray) -> float:
+            top = leaders(np.where(columns < 0, np.float32(-np.inf), scores), SELECTION_CUTOFF)
+            return self.ndcg(np.take_along_axis(hits, top, axis=1) * (top >= 0))
+
+        return judge

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import psutil
 
 from recaudit.context import Context, Known
+from recaudit.data.times import span_of
 from recaudit.errors import InputError
 from recaudit.models.base import Model, Training
 from recaudit.models.halving import search_memory
 from recaudit.models.ranking import Ranker, Validator
-from recaudit.pairs import distinct, matrix
+from recaudit.pairs import distinct, encode, lookup, matrix
 from recaudit.protocol.labels import is_positive
 from recaudit.protocol.seen import Rows
 from recaudit.seeds import derive, hash_order
@@ -23,11 +25,16 @@ def prepare(
     name: str,
     known: Known | None = None,
     *,
+    events: pd.DataFrame | None = None,
+    as_of: float | None = None,
     positive_threshold: float | None,
     train_on: str,
     exclude_seen: str,
 ) -> tuple[Training, Ranker]:
-    """Return what a model learns from, and the ranker that turns its scores into the audience's lists."""
+    """Return what a model learns from, and the ranker that turns its scores into the audience's lists.
+
+    `events` are the kept ones, for a model that needs their times.
+    """
     learnt = rows.learnt(positive_threshold, train_on)
     users, items = distinct(learnt["user"]), distinct(learnt["item"])
     items = items[hash_order(seed, items)]
@@ -45,6 +52,14 @@ def prepare(
     )
     data = Training(ones, ratings, users, items, derive(seed, context.stream), context)
 
+    if events is not None:
+        positive = lookup(
+            ones,
+            encode(events["user"], users).clip(0),
+            np.where(events["user"].isin(users), encode(events["item"], items), -1),
+        )
+        data.events = events.loc[positive > 0, ["user", "item", "timestamp"]].reset_index(drop=True)
+        context.as_of = span_of(data.events["timestamp"])[1] if as_of is None else as_of
     seen = rows.seen(audience, items)
     relevant = rows.valid[is_positive(rows.valid, positive_threshold)]
     # Users who are new after a cutoff get the same list from every fit, and so have no say in the choice.

@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from recaudit.models.base import Model, Scorer, Training
-from recaudit.models.ranking import best, blocks
+from recaudit.models.top import best, blocks
 from recaudit.seeds import hash_order
 
 

@@ -1,10 +1,14 @@
 """Check a study against one of its datasets, before any of its runs is planned."""
 
+from pathlib import Path
+
 from recaudit.config import limits
 from recaudit.config.families import Imported
 from recaudit.config.methods import Tuned
 from recaudit.config.mistakes import Mistakes
+from recaudit.errors import nearest
 from recaudit.plan.datasets import blaming
+from recaudit.plan.files import inspect
 from recaudit.plan.runs import Runs
 
 
@@ -68,6 +72,12 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
             refuse(problem, "models", model.name)
         if isinstance(model, Tuned) and model.searches and not validates:
             refuse("tuning needs a validation share above 0 in `split`.", "models", model.name)
+        for path in model.candidates[0].files() if isinstance(model, Tuned) else ():
+            with mistakes.noting(), blaming(*part.place, "models", model.name, "code"):
+                inspect(Path(path).expanduser(), source.steps.cache_dir)
+    plain = [family.plain.name for family in part.grid.families]
+    if (named := part.study.questions.model) and named not in plain:
+        refuse(f"no model '{named}' without a `baseline`. {nearest(named, plain)}", "questions", "model")
 
 
 def check_files(part: Runs, mistakes: Mistakes) -> None:

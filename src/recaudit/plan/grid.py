@@ -37,7 +37,7 @@ COLUMNS = {
 def built_in(name: str, base: type) -> Choice:
     """Return one of the metrics or sections that every study has."""
     if base is Metric:
-        return single(name, {}, registry.METRICS, base, ())
+        return single(name, {}, registry.METRICS | registry.NEW_ITEMS, base, ())
     folder = Folder(package=registry.SECTIONS[name])
     return Choice(name, f"{Folder.__module__}:Folder", folder.model_dump(), folder)
 
@@ -74,11 +74,13 @@ class Grid:
                     found.append(single(own, entry, builtin, base, (*place, key, own)))
             return found
 
+        protocols = map(study.protocol_for, study.datasets)
+        repeats_count = any(own.cutoff and own.exclude_seen == "none" for own in protocols)
         grid = cls(
             interventions=swept("interventions", registry.INTERVENTIONS, Intervention, "full"),
             families=families(study.models, (*place, "models"), mistakes),
             rerankers=swept("rerankers", registry.RERANKERS, Reranker, "none"),
-            metrics=added("metrics", registry.METRICS, Metric),
+            metrics=added("metrics", registry.METRICS | (registry.NEW_ITEMS if repeats_count else {}), Metric),
             sections=added("sections", registry.SECTIONS, Section),
         )
         grid.check_questions(study, place, mistakes)
@@ -86,7 +88,7 @@ class Grid:
 
     def check_questions(self, study: Study, place: Place, mistakes: Mistakes) -> None:
         """Note each axis and limit that names no metric, and each metric that its level does not suit."""
-        metrics, names = catalogue(self.metrics), [*registry.METRICS, *OF_THE_ROWS, *study.metrics]
+        metrics, names = catalogue(self.metrics), [*catalogue(self.metrics), *study.metrics]
         asked: list[tuple[Place, str]] = [(("limits", name), name) for name in study.questions.limits]
         asked += [(("fronts",), name) for axes in study.questions.fronts for name in axes]
         asked += [(("goals", goal), name) for goal, name in study.questions.goals.items()]

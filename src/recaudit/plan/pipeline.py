@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from recaudit.config import protocol as keys
@@ -13,6 +14,7 @@ from recaudit.interventions.base import Intervention, Selector
 from recaudit.method import OF_THE_ITEMS
 from recaudit.models.halving import can_pause
 from recaudit.plan.datasets import Source
+from recaudit.plan.files import inspect
 from recaudit.plan.steps import Step, label_of
 
 Inputs = dict[str, Step | None]
@@ -152,7 +154,9 @@ class Pipeline:
         inputs = {**rows.inputs, "tuned": tuned, **self.known(rows.split, model.needs, validation)}
         name = getattr(first, "recbole", None) or label_of(model.path, model.own)
         label = f"{name}-{rows.kept.label if rows.kept else 'full'}"
-        return self.add("train", label, settings, inputs, methods=[model.path], sized_by=model.candidates)
+        settings["timed"] = "timestamp" in model.needs
+        code = {path: inspect(Path(path).expanduser(), self.source.steps.cache_dir) for path in first.files()}
+        return self.add("train", label, settings, inputs, files=code, methods=[model.path], sized_by=model.candidates)
 
     def lists(self, split: Step, entry: Imported) -> Step:
         """Plan the reading of another system's lists."""
@@ -189,13 +193,13 @@ class Pipeline:
             "seed": self.seed,
             "deletes": rows.deletes,
             "protocol": self.protocol.pick(*keys.EVALUATION),
-            "train_on": self.protocol.train_on,
         }
         settings["metrics"] = {choice.name: choice.spec() for choice in metrics}
         validates = any("validation" in choice.method.needs for choice in metrics)
         inputs = {
             **rows.inputs,
             "reranked" if reranked else "ranking": reranked or ranking,
+            "strangers": ranking if self.cutoff else None,
             "user_groups": self.user_groups(rows.split, every=True),
             "item_groups": self.item_groups(rows.split, every=True),
             "validation": self.validate(rows, ranking) if validates else None,

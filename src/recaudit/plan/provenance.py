@@ -92,6 +92,9 @@ def without_folders(value: Any, key: str = "") -> Any:
         return {name: without_folders(inner, name) for name, inner in value.items() if name != "url"}
     if isinstance(value, list):
         return [without_folders(inner, key) for inner in value]
+    if key == "command":
+        # It can hold paths, and even a password.
+        return "(not shown)"
     if isinstance(value, str) and (key in PATHS or value.startswith(("/", "~/"))):
         return PurePath(value).name or value
     return value

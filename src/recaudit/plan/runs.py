@@ -33,12 +33,17 @@ class Runs:
         """Why each method that does not apply to this dataset does not."""
         self.grid = self.applicable(grid)
 
+    @property
+    def repeats_count(self) -> bool:
+        """Whether a test row can repeat a training pair, and is then a hit."""
+        return bool(self.cutoffs) and self.protocol.exclude_seen == "none"
+
     def holder_of(self, key: str) -> tuple[str, ...]:
         """Return the place in the config that gives this setting of the protocol."""
         overridden = key in self.study.overrides.get(self.source.name, Protocol()).model_fields_set
         return (*self.place, "overrides", self.source.name) if overridden else (*self.place, "protocol")
 
-    def lacks(self, name: str, method: Method) -> str | None:
+    def lacks(self, name: str, method: Method | Tuned) -> str | None:
         """Say what the method needs and this dataset lacks, if anything."""
         has = self.source.has | ({"threshold"} if self.protocol.positive_threshold is not None else set())
         lacking = [words for need, words in OF_THE_DATA.items() if need in method.needs and need not in has]
@@ -50,7 +55,7 @@ class Runs:
         def applies(entry: Choice | Tuned | Imported) -> bool:
             if isinstance(entry, Imported):
                 return True
-            if reason := self.lacks(entry.name, entry.method if isinstance(entry, Choice) else entry.candidates[0]):
+            if reason := self.lacks(entry.name, entry.method if isinstance(entry, Choice) else entry):
                 self.left_out[entry.name] = reason
             return not reason
 
@@ -88,14 +93,18 @@ class Runs:
             yield from (Rehearsed(plain, cutoff) for cutoff in self.cutoffs) if self.cutoffs else [plain]
 
     def plan(self) -> Iterator[RepeatPlan]:
-        """Yield every run. `pop` on full data is always among them, as the yardstick of the budgets and the audit."""
-        pop = tuned("pop", {}, ())
+        """Yield every run, and the yardsticks on full data with which the budgets and the audit compare them."""
+        yardsticks = [tuned("pop", {}, ())]
+        if "timestamp" in self.source.has and (self.cutoffs or self.protocol.order == "time"):
+            yardsticks += [tuned("trending", {"half_life": [7, 0.5, 1, 3, 14, 30]} if self.cutoffs else {}, ())]
+            yardsticks += [tuned("again", {}, ())] if self.repeats_count else []
         for pipeline in self.pipelines():
             for family in self.grid.families:
                 yield from self.plan_family(pipeline, family)
             rows = TrainingRows(pipeline.split())
-            about = {"model": "pop", "floor": True, "yardstick": True}
-            yield from self.plan_lists(pipeline, rows, pipeline.train(rows, pop), [None], about)
+            for model in yardsticks:
+                about = {"model": model.name, "floor": model.candidates[0].floor, "yardstick": True}
+                yield from self.plan_lists(pipeline, rows, pipeline.train(rows, model), [None], about)
 
     def plan_family(self, pipeline: Pipeline, family: Family) -> Iterator[RepeatPlan]:
         """Yield the runs of one model and its variants, which share a split so that they can be compared."""
@@ -121,6 +130,7 @@ class Runs:
             plain, trained = model is family.plain, isinstance(model, Tuned) and isinstance(family.plain, Tuned)
             about: dict[str, Any] = {"model": family.plain.name}
             about["floor"] = isinstance(family.plain, Tuned) and family.plain.candidates[0].floor
+            about["weighs_time"] = isinstance(family.plain, Tuned) and family.plain.candidates[0].weighs_time
             about |= {} if plain else {"variant": model.name, "variant_params": model.own}
             for first in [None, *(self.grid.interventions if trained and (plain or self.study.combine) else [])]:
                 rows = intervened(first) if first else full

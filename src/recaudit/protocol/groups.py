@@ -108,10 +108,3 @@ def group_table(
             combined = combined + " × " + labels(name)
         columns[" × ".join([first, *rest])] = combined
     return pd.DataFrame(columns)
-
-
-def most_popular(learnt: pd.DataFrame, seed: int) -> pd.Series:
-    """Return each item's number of users, in the order in which `pop` ranks them."""
-    items = distinct(learnt["item"])
-    users = counts(learnt.drop_duplicates(["user", "item"])["item"], items[hash_order(seed, items)])
-    return users.sort_values(ascending=False, kind="stable")

@@ -58,8 +58,9 @@ class RepeatPlan(Record):
     reranker: str = "none"
     reranker_params: dict[str, Any] = {}
     floor: bool = False
+    weighs_time: bool = False
     yardstick: bool = False
-    """Whether this is the `pop` that every study runs for comparison, rather than one of its own models."""
+    """Whether this is `pop`, `trending` or `again` as run for comparison, rather than one of the study's models."""
     steps: RepeatSteps
     rehearsal: RepeatSteps | None = None
     """Under a cutoff, the same run a horizon earlier, from which the validation results come."""

@@ -55,7 +55,7 @@ class Repeat:
     @property
     def cutoff(self) -> str | None:
         """The repeat's cutoff as a date, if it has one."""
-        period = self.records.split.period if self.plan.cutoff else None
+        period = self.records and self.records.split.period
         return written(period.start) if period else None
 
     @property

@@ -25,6 +25,8 @@ class DatasetResults:
     pop: Run
     """The most popular items on full data, which every study runs for comparison."""
     questions: Questions
+    yardsticks: list[Run] = field(default_factory=list)
+    """The models that the study ran for comparison: `pop`, and under a split by time `trending` and perhaps `again`."""
     deleted_from_log: Callable[[Run], float | None] = lambda run: None
     """Applies a run's policy to the whole log as `recaudit apply` does, and returns the share that it deletes."""
     answers: list[Any] = field(default_factory=list)
@@ -34,6 +36,12 @@ class DatasetResults:
     def best(self) -> Run:
         """The best model on full data."""
         return best_model(self.runs)
+
+    @property
+    def best_list(self) -> Run:
+        """The best list on validation that is the same for everybody."""
+        lists = [self.pop, *(run for run in self.yardsticks if run.floor)]
+        return max(lists, key=lambda run: run.mean("ndcg", "valid" if self.pop.validated else "test"))
 
     @property
     def arms(self) -> list[Run]:

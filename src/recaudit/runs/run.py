@@ -106,7 +106,7 @@ class Run:
         return bool(known.any(axis=0).sum() < FEWEST_USERS or (known & hits).any(axis=0).sum() < FEWEST_USERS / 2)
 
     def is_like(self, pop: "Run") -> bool:
-        """Tell whether this is `pop` on full data itself, under whatever name."""
+        """Tell whether this is that floor on full data itself, under whatever name."""
         return self.floor and self.baseline is self and np.array_equal(self.seeds("ndcg"), pop.seeds("ndcg"))
 
     def informative(self, part: str = "test") -> np.ndarray:

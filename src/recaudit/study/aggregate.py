@@ -91,10 +91,11 @@ def by_dataset(repeats: list[Repeat], study: StudyPlan, cached: Cached) -> list[
             read=cached.record(study.datasets[pop.dataset].read, ReadRecord),
             runs=[run for run in runs if run.dataset == pop.dataset and not run.yardstick],
             pop=pop,
+            yardsticks=[run for run in runs if run.dataset == pop.dataset and run.yardstick],
             questions=study.questions,
         )
         for pop in runs
-        if pop.yardstick
+        if pop.yardstick and pop.model == "pop"
     ]
 
 

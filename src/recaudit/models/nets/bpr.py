@@ -1,5 +1,7 @@
 """Train RecBole's BPR, with the L2 term that it lacks."""
 
+from recbole.model.general_recommender import BPR
+
 from recaudit.models.base import Training
 from recaudit.models.gradient import Pairwise
 from recaudit.models.nets import shim
@@ -7,7 +9,7 @@ from recaudit.models.nets.pairwise import PairwiseNet
 from recaudit.models.weighting import RowWeights
 
 
-class Net(shim.model_class("BPR"), PairwiseNet):  # type: ignore[misc]
+class Net(BPR, PairwiseNet):
     """This network is RecBole's BPR, trained with the sampler and the gradient of `PairwiseNet`."""
 
     def __init__(self, settings: Pairwise, data: Training, row_weights: RowWeights | None = None) -> None:

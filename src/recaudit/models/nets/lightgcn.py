@@ -1,6 +1,7 @@
 """Train RecBole's LightGCN, with a faster product by the adjacency matrix."""
 
 import torch
+from recbole.model.general_recommender import LightGCN
 from scipy.sparse import block_array, diags_array, eye_array
 
 from recaudit.models.base import Training
@@ -10,7 +11,7 @@ from recaudit.models.nets.pairwise import PairwiseNet
 from recaudit.models.nets.sparse import Sparse
 
 
-class Net(shim.model_class("LightGCN"), PairwiseNet):  # type: ignore[misc]
+class Net(LightGCN, PairwiseNet):
     """This network is RecBole's LightGCN, trained with the sampler and the gradient of `PairwiseNet`."""
 
     def __init__(self, settings: Pairwise, layers: int, data: Training) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
+from recbole.model.general_recommender import MultiVAE
 from scipy.sparse import csr_array
 from torch.nn.functional import linear
 
@@ -12,13 +13,13 @@ from recaudit.models.base import Scorer, Training
 from recaudit.models.nets import shim
 from recaudit.models.nets.adversary import Adversary
 from recaudit.models.nets.sparse import Sparse
-from recaudit.models.ranking import blocks
+from recaudit.models.top import blocks
 
 Batch = tuple[csr_array, csr_array, np.ndarray]
 """Some users' rows, what dropout leaves of them, and the users' numbers."""
 
 
-class Net(shim.model_class("MultiVAE")):  # type: ignore[misc]
+class Net(MultiVAE):
     """This network is RecBole's MultiVAE with one hidden layer on each side, as a `loop.Trainable`.
 
     The weight of the KL term rises by 1 / `anneal_steps` a step, up to `anneal_cap`. `noise` is the standard deviation

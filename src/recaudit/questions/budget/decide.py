@@ -9,31 +9,57 @@ import pandas as pd
 from recaudit.answers import GroupCost, PolicyAnswer, Risk, Share, Status
 from recaudit.questions.base import Answer, Evidence, Limit, compared
 from recaudit.questions.budget import policies as judged
-from recaudit.questions.budget.policies import EVERY_GROUP, OVERALL, SEEN_LIST, WAYS, Policy, Way, candidates, choose
+from recaudit.questions.budget.policies import (
+    ENOUGH,
+    EVERY_GROUP,
+    OVERALL,
+    SEEN_LIST,
+    WAYS,
+    Policy,
+    Way,
+    candidates,
+    choose,
+)
 from recaudit.questions.budget.rows import budget_rows, cutoff_rows, policy_row
+from recaudit.questions.budget.yardstick import days_of_counts, known_users, lead_over
 from recaudit.runs.naming import describe
 from recaudit.runs.results import DatasetResults, StudyResults
 from recaudit.runs.run import Run, advised_models
 from recaudit.stats.intervals import Estimate, only, share_of
 
+NEW_ITEMS = Way("new items", "ndcg_new", "for new items alone")
+
 
 class BudgetAnswer(Answer):
     """How little data can be kept."""
 
-    ends_at: Literal["validation", "benefit", "deletion", "policy"]
-    """How far the study got. It may lack validation rows, a benefit of personal data, or a policy that deletes."""
+    ends_at: Literal["validation", "weak model", "benefit", "deletion", "policy"]
+    """How far the study got. It may lack validation rows, a fit model, a gain from personal data, or a deletion."""
     keep: float
     condition: str
     model: str | None = None
     beats_pop: bool | None = None
-    over_pop: Estimate = Estimate(np.nan)
+    repeats_count: bool | None = None
+    """Under a cutoff, whether having an item again was a success."""
+    best_list: str = "pop"
+    over_the_list: Estimate = Estimate(np.nan)
+    beats_the_list: bool = False
+    days_of_counts: int | None = None
+    beaten_by: tuple[str, Estimate] | None = None
+    """The yardstick that beats a weak model, and its lead."""
+    gains_from: tuple[str, Share] | None = None
+    """The policy from which a weak model gains, and the share that it keeps."""
+    best_model: tuple[str, Share] | None = None
+    """If the model in production is not the best, that one and what it would keep under the chosen policy."""
+    passed_over: str | None = None
+    """A policy that deletes more and was enough on validation, but not on test."""
     policies: list[PolicyAnswer] = []
     doubt: Literal["ties", "nothing deleted"] | None = None
     """What, other than its interval, keeps the chosen policy from being evidence."""
     dates: int = 0
     """The cutoffs at which the chosen policy is evidence."""
     less_is_better: bool = False
-    no_better_than_pop: bool = False
+    no_better_than_the_list: bool = False
     for_every_group: PolicyAnswer | None = None
     """The policy that holds for each group by itself, which may be the chosen one."""
     with_seen_list: PolicyAnswer | None = None
@@ -48,7 +74,9 @@ class BudgetAnswer(Answer):
 
     def published(self) -> dict[str, Any]:
         """Return the policies, and the model that they are about."""
-        return {"policies": self.policies, "budget_model": self.model, "beats_pop": self.beats_pop}
+        return {"policies": self.policies, "budget_model": self.model, "beats_pop": self.beats_pop} | self.model_dump(
+            include={"best_list", "repeats_count"}
+        )
 
 
 class SizelessAnswer(Answer):
@@ -104,7 +132,9 @@ def decide(results: StudyResults, dataset: DatasetResults) -> Iterator[Answer]:
 
 def budget(dataset: DatasetResults, way: Way) -> BudgetAnswer:
     """Go from the model to the policy, as far as the evidence leads."""
-    own, protocol = judged.of_best_model(judged.policies(dataset)), dataset.plan.protocol
+    policies, protocol, floor = judged.policies(dataset), dataset.plan.protocol, dataset.best_list
+    of_the_best, named = judged.of_best_model(policies), dataset.questions.model
+    own = judged.of_best_model([policy for policy in policies if policy.run.model == named]) or of_the_best
     baseline = own[0].run.baseline if own else dataset.best
     facts: dict[str, Any] = {
         "evidence": Evidence.of(baseline),
@@ -119,12 +149,18 @@ def budget(dataset: DatasetResults, way: Way) -> BudgetAnswer:
         for policy in own
         if (policy.way, policy.scope) == (way, OVERALL)
     }
-    benefit = own[0].benefit
+    standing, lead = own[0].standing, lead_over(baseline, floor, way.metric)
     facts |= {"model": baseline.model, "policies": list(described.values())}
-    facts |= {"over_pop": judged.over_pop(baseline, way, dataset.pop)}
-    facts |= {"beats_pop": None if baseline.floor else benefit == Status.HOLDS}
-    if benefit != Status.HOLDS:
-        return BudgetAnswer(status=benefit, ends_at="benefit", **facts)
+    facts |= {"best_list": floor.model, "over_the_list": lead, "beats_the_list": lead.low > 0}
+    facts |= {"days_of_counts": days_of_counts(floor, dataset.questions.keep)}
+    facts |= {"beats_pop": None if baseline.floor else lead_over(baseline, dataset.pop, way.metric).low > 0}
+    facts |= {"repeats_count": protocol.exclude_seen == "none" if baseline.cutoffs else None}
+    if better := standing.beaten_by:
+        facts["beaten_by"] = better.model, lead_over(better, baseline, way.metric)
+    if flattered := standing.gains_from:
+        facts["gains_from"] = described[flattered].keeps, described[flattered].kept
+    if standing.status != Status.HOLDS:
+        return BudgetAnswer(status=standing.status, ends_at="weak model" if better or flattered else "benefit", **facts)
     if not chosen:
         return BudgetAnswer(status=Status.TOO_LITTLE, ends_at="deletion", **facts)
 
@@ -134,6 +170,11 @@ def budget(dataset: DatasetResults, way: Way) -> BudgetAnswer:
 
     run, by_group = chosen.run, candidates(own, way, EVERY_GROUP)
     least = judged.rows_deleted(run) if chosen.status == Status.HOLDS else 0
+    struck_out = [one for one in options if one.valid.word == ENOUGH and judged.rows_deleted(one.run) > least]
+    facts["passed_over"] = described[choose(struck_out).run].keeps if struck_out and least else None
+    for same in of_the_best if of_the_best[0].run.baseline is not baseline else ():
+        if (same.run.label, same.way, same.scope) == (run.label, way, OVERALL):
+            facts["best_model"] = same.run.model, share(same.test.share)
     facts["evidence"].thin = run.thin() or run.thin("valid")
     return BudgetAnswer(
         status=chosen.status,
@@ -141,7 +182,7 @@ def budget(dataset: DatasetResults, way: Way) -> BudgetAnswer:
         doubt="ties" if not run.ranked else None if judged.deletes(run, "valid") else "nothing deleted",
         dates=len(judged.by_cutoff(run, way)),
         less_is_better=chosen.test.share.low > 1,
-        no_better_than_pop=not run.floor and not judged.over_pop(run, way, dataset.pop).low > 0,
+        no_better_than_the_list=not run.floor and not lead_over(run, floor, way.metric).low > 0,
         for_every_group=holding([policy for policy in by_group if policy.run is run]) or holding(by_group),
         with_seen_list=holding([one for one in candidates(own, SEEN_LIST) if judged.rows_deleted(one.run) > least]),
         minimizing_share=protocol.minimizing_share
@@ -190,6 +231,8 @@ def policy_answer(policy: Policy, chosen: bool, dataset: DatasetResults) -> Poli
     """Describe one policy."""
     run, (cutoff, worst), questions = policy.run, judged.worst_cutoff(policy.run, policy.way), dataset.questions
     has_seen_list = SEEN_LIST in WAYS[dataset.plan.protocol.exclude_seen]
+    floor = dataset.best_list.per_user(policy.way.metric)
+    gains = (only(known_users(own, policy.way.metric) - floor, run.informative()) for own in (run, run.baseline))
     return PolicyAnswer(
         name=run.intervention,
         method=run.plan.intervention_class or "",
@@ -206,6 +249,8 @@ def policy_answer(policy: Policy, chosen: bool, dataset: DatasetResults) -> Poli
         kept=share(policy.test.share),
         kept_on_validation=share(policy.valid.share),
         kept_with_seen_list=share(judged.share_kept(run, SEEN_LIST, "test")) if has_seen_list else None,
+        kept_of_the_gain=share(share_of(*gains)),
+        kept_for_new_items=share(judged.share_kept(run, NEW_ITEMS, "test")) if "ndcg_new" in run.metrics else None,
         worst_cutoff=cutoff,
         kept_at_worst_cutoff=share(worst) if cutoff else None,
         chosen=chosen,

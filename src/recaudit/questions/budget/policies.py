@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from recaudit.answers import Status
+from recaudit.questions.budget.yardstick import Standing, known_users, standing_of
 from recaudit.runs.plan import Budget
 from recaudit.runs.results import DatasetResults
 from recaudit.runs.run import NEXT_TO_NOTHING, Run, best_model, by_model
@@ -33,7 +34,9 @@ WAYS = {
     "kept": [DELETED, SEEN_LIST],
     "history": [DELETED, SEEN_LIST],
     "held": [Way("held", "ndcg", "when only the kept training rows are barred from the lists"), SEEN_LIST],
-    "none": [Way("never excluded", "ndcg", "when no seen item is barred from the lists")],
+    "none": [
+        Way("never excluded", "ndcg", "when the other rows are really deleted, and any item can be recommended again")
+    ],
 }
 """The ways for each value of `exclude_seen`, with the main answer first."""
 
@@ -80,18 +83,14 @@ class Policy:
     scope: str
     valid: Grade
     test: Grade
-    benefit: Status
-    """Whether its model is shown to gain from personal data. If not, no share of its quality is advice."""
+    standing: Standing
 
     @property
     def status(self) -> Status:
         """What the study found of it."""
-        return status_of(self.valid.word, self.test.word) if self.benefit == Status.HOLDS else self.benefit
-
-
-def known_users(run: Run, metric: str, part: str = "test") -> np.ndarray:
-    """Return a metric by seed and user, without the new users: no policy has a row of theirs to delete."""
-    return only(run.per_user(metric, part), run.baseline.per_user("train_rows", part) > 0)
+        return (
+            status_of(self.valid.word, self.test.word) if self.standing.status == Status.HOLDS else self.standing.status
+        )
 
 
 def share_kept(run: Run, way: Way, part: str, mask: np.ndarray | bool = True) -> Estimate:
@@ -127,35 +126,31 @@ def graded(run: Run, way: Way, scope: str, part: str, keep: float) -> Grade:
     return replace(found, word=CANNOT_TELL) if flattered or run.thin(part) else found
 
 
-def benefit_of(baseline: Run, way: Way, pop: Run, keep: float) -> Status:
-    """Say whether a model gains from personal data. It does not if `pop` is shown to keep enough of its quality."""
-    lead = over_pop(baseline, way, pop)
-    if baseline.floor or (lead.low > 0 and not baseline.thin()):
-        return Status.HOLDS
-    matters = (1 - keep) * over_users(known_users(baseline, way.metric)).value
-    return Status.NO_DIFFERENCE if lead.high < matters and not (baseline.thin() and pop.thin()) else Status.TOO_LITTLE
-
-
 @cache
 def policies(dataset: DatasetResults) -> list[Policy]:
     """Judge every minimized run of one dataset."""
     ways, keep, found = WAYS[dataset.plan.protocol.exclude_seen], dataset.questions.keep, []
     for family in by_model(dataset.runs):
-        benefit = benefit_of(family[0], ways[0], dataset.pop, keep)
+        standing = standing_of(family, ways[0].metric, dataset)
         for way, scope, run in product(ways, [OVERALL, EVERY_GROUP] if family[0].members else [OVERALL], family):
             if run.budget and run.minimized:
                 valid, test = (graded(run, way, scope, part, keep) for part in ("valid", "test"))
-                found.append(Policy(run, run.budget, way, scope, valid, test, benefit))
+                found.append(Policy(run, run.budget, way, scope, valid, test, standing))
     return found
 
 
 def choose(options: Iterable[Policy]) -> Policy:
-    """Choose on validation alone: of those that are enough the one that deletes most, or else the nearest."""
+    """Choose the one that deletes most, of those that hold or else are enough on validation, or else the nearest.
 
-    def preference(policy: Policy) -> tuple[bool, bool, float, float, float]:
+    The order is that of validation. The test only strikes out, so a fine ladder of sizes does not end without advice
+    because its first rung was lucky.
+    """
+
+    def preference(policy: Policy) -> tuple[bool, bool, bool, float, float, float]:
         enough = policy.valid.word == ENOUGH
         deleted, size = (rows_deleted(policy.run, "valid"), policy.budget.value) if enough else (0, 0)
-        return not enough, not deletes(policy.run, "valid"), -deleted, size, -np.nan_to_num(policy.valid.share.low)
+        holds, idle = enough and policy.test.word == ENOUGH, not deletes(policy.run, "valid")
+        return not holds, not enough, idle, -deleted, size, -np.nan_to_num(policy.valid.share.low)
 
     return min(options, key=preference)
 
@@ -184,11 +179,6 @@ def deletes(run: Run, part: str = "test") -> bool:
 def losers(run: Run) -> np.ndarray:
     """Mark, by seed, the evaluated users who lose at least one row."""
     return run.per_user("deleted_events") > 0
-
-
-def over_pop(run: Run, way: Way, pop: Run) -> Estimate:
-    """Return the run's nDCG minus that of `pop` on full data, paired within the known users."""
-    return over_users(known_users(run, way.metric) - pop.per_user(way.metric))
 
 
 def users_harmed(run: Run, way: Way, user_loss: float) -> float:

@@ -13,15 +13,14 @@ from recaudit.questions.budget.policies import (
     Way,
     by_cutoff,
     choose,
-    known_users,
     losers,
-    over_pop,
     risk,
     rows_deleted,
     share_kept,
     users_harmed,
     worst_cutoff,
 )
+from recaudit.questions.budget.yardstick import known_users, lead_over
 from recaudit.runs.run import Run
 from recaudit.stats.intervals import only, over_users, share_of
 
@@ -75,7 +74,7 @@ def cost_columns(policy: Policy, best: Run, pop: Run) -> dict[str, Any]:
         {"users": round(known.sum() / len(known)), "users_losing_rows": losers(run).sum() / max(known.sum(), 1)}
         | share_kept(run, way, "test", losers(run)).columns("kept_if_losing_rows", (0, np.inf))
         | over_users(values).columns("ndcg", (0, 1))
-        | over_pop(run, way, pop).columns("over_pop")
+        | lead_over(run, pop, way.metric).columns("over_pop")
         | {"share_of_best": share_of(values, only(best.per_user(way.metric), known)).value}
     )
     for metric in ("ndcg_ratio", "mad", "gini", "rsp"):

@@ -13,6 +13,13 @@ ACTIVITY = {
     "high": "the most active third",
     "new": "new users",
 }
+LISTS = {"pop": "showing everyone the most popular items", "trending": "showing everyone what is trending"}
+YARDSTICKS = LISTS | {"again": "showing each user what they had before"}
+SUCCESS = {
+    True: " Having an item again counted as a success.",
+    False: " Only new items counted as a success.",
+    None: "",
+}
 DOUBTS = {
     "ties": "Equal scores, and so chance, decided most of its lists. Try policies that keep more.",
     "nothing deleted": "It deleted next to nothing in the first trial. Try shorter periods, or later dates.",
@@ -28,7 +35,7 @@ def verdict(found: BudgetAnswer | SizelessAnswer) -> Verdict:
         return Verdict(question=f"What if we keep {found.keeps}?", answer=answer, methods=[found.name])
     if found.ends_at != "policy":
         answer, points = without_a_policy(found)
-        return Verdict(question=QUESTION, answer=answer, points=points)
+        return Verdict(question=QUESTION, answer=answer + SUCCESS[found.repeats_count], points=points)
     chosen = found.chosen
     answer = f"Keep {kept(chosen)}, and delete the rest."
     if found.status != Status.HOLDS:
@@ -38,10 +45,12 @@ def verdict(found: BudgetAnswer | SizelessAnswer) -> Verdict:
             f"{outcome}."
         )
     points = {"Cost": cost(found), "Groups": groups(found, goal), "Certainty": certainty(found, goal)}
-    points["Conditions"] = conditions(found)
+    points |= {"Personal data": personal_data(found), "Conditions": conditions(found)}
     if found.doubt and found.status == Status.TOO_LITTLE:
         points[MORE] = DOUBTS[found.doubt]
-    return Verdict(question=QUESTION, answer=answer, points=points, methods=[chosen.name])
+    return Verdict(
+        question=QUESTION, answer=answer + SUCCESS[found.repeats_count], points=points, methods=[chosen.name]
+    )
 
 
 def without_a_policy(found: BudgetAnswer) -> tuple[str, dict[str, str]]:
@@ -52,14 +61,50 @@ def without_a_policy(found: BudgetAnswer) -> tuple[str, dict[str, str]]:
     if found.ends_at == "deletion":
         answer = "The study cannot tell, since every policy that was tried deletes next to nothing."
         return answer, {MORE: "Try shorter periods or smaller sizes."}
-    size = (
-        f"With all the data, the quality of “{found.model}” differs from that of showing everyone the most popular "
-        f"items by {span(found.over_pop, '+.3f')}."
-    )
+    if found.ends_at == "weak model":
+        answer = (
+            f"The study advises nothing, since “{found.model}” makes too little use of the age of events or of repeats."
+        )
+        signs = [
+            f"It is beaten by {YARDSTICKS[name]}, by {span(lead, '.3f')}."
+            for name, lead in filter(None, [found.beaten_by])
+        ]
+        signs += [
+            f"With only {keeps}, it keeps {percent(kept)} of its quality."
+            for keeps, kept in filter(None, [found.gains_from])
+        ]
+        remedy = (
+            f"Add `blend: {{}}` under `models`. If “{found.model}” is the recommender that you really run, name it "
+            f"with `questions: {{model: {found.model}}}`."
+        )
+        return answer, {
+            "Why": f"{' '.join(signs)} Deleting looks cheaper with such a recommender than it is.",
+            MORE: remedy,
+        }
+    common = LISTS[found.best_list]
+    points = {"Size": personal_data(found)}
     if found.status == Status.NO_DIFFERENCE:
-        answer = f"“{found.model}” gains nothing that matters from personal histories, so it justifies keeping none."
-        return answer, {"Size": size, "Conditions": "Another recommender may make better use of them."}
-    return "The study cannot tell whether personal histories help at all, so it advises no policy.", {"Size": size}
+        points["Conditions"] = "Another recommender may make better use of personal histories."
+        points["Conditions"] += " The list still leaves out the items that are on file for a user." * (
+            not found.repeats_count
+        )
+        return f"No personal history is needed, since {common} does about as well as “{found.model}”.", points
+    return f"No personal history is shown to be needed: “{found.model}” is not measurably better than {common}.", points
+
+
+def personal_data(found: BudgetAnswer) -> str:
+    """Set the model beside the best list that is the same for everybody."""
+    text = (
+        f"With all the data, the quality of “{found.model}” differs from that of {LISTS[found.best_list]} by "
+        f"{span(found.over_the_list, '+.3f')}."
+    )
+    if found.beats_the_list and found.ends_at == "policy":
+        text += f" The policy keeps {percent(found.chosen.kept_of_the_gain, '.0%')} of that gain."
+        return text + " Under it, no measurable gain is left." * found.no_better_than_the_list
+    if found.days_of_counts:
+        period = "day" if found.days_of_counts == 1 else f"{found.days_of_counts} days"
+        text += f" For that list, each item's count of users in the last {period} was enough in the first trial."
+    return text
 
 
 def kept(policy: PolicyAnswer) -> str:
@@ -77,9 +122,11 @@ def cost(found: BudgetAnswer) -> str:
     text += " With less data, the recommendations were measurably better." if found.less_is_better else ""
     if found.dates > 1:
         text += f" At the worst date, {str(chosen.worst_cutoff)[:10]}, it keeps {percent(chosen.kept_at_worst_cutoff)}."
-    return text + (
-        " It is not shown to beat showing everyone the most popular items." if found.no_better_than_pop else ""
-    )
+    if found.repeats_count:
+        text += f" For new items alone, it keeps {percent(chosen.kept_for_new_items)}."
+    if found.best_model:
+        text += f" The best recommender, “{found.best_model[0]}”, would keep {percent(found.best_model[1])} of its own."
+    return text
 
 
 def who(group: GroupCost) -> str:
@@ -118,6 +165,7 @@ def certainty(found: BudgetAnswer, goal: str) -> str:
         f"In a first trial, which chose it, it kept {percent(chosen.kept_on_validation)}, and {first}. In the second "
         f"trial, shown here, {'it did so again' if found.status == Status.HOLDS else second}."
     )
+    text += f" Keeping {found.passed_over} passed the first trial only." if found.passed_over else ""
     text += " Try policies that keep more." if found.status == Status.FELL_SHORT else ""
     return text + (" It rests on a single date." if found.dates == 1 else "")
 

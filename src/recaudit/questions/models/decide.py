@@ -24,9 +24,12 @@ class ModelAnswer(Answer):
 
 
 def rivals_of(dataset: DatasetResults) -> list[Run]:
-    """Return every other model on full data, with `pop` among them, the best on test first."""
+    """Return every other model on full data, with the yardsticks among them, the best on test first."""
     models = [run for run in dataset.runs if run.baseline is run]
-    models += [] if any(run.is_like(dataset.pop) for run in models) else [dataset.pop]
+    names = {run.model for run in models}
+    models += [
+        own for own in dataset.yardsticks if own.model not in names and not any(run.is_like(own) for run in models)
+    ]
     return sorted((run for run in models if run is not dataset.best), key=lambda run: -run.mean("ndcg"))
 
 

@@ -20,13 +20,13 @@ function pattern(query, cells) {
 }
 
 // In a download, a number is a number, its interval has two columns, and no text can be taken for a formula.
-function asDownload(data) {
+function asDownload(data, isNumeric) {
   const text = (own) => own.replace(/^[=+\-@\t\r]/, "'$&");
   const columns = data.header.flatMap((name, place) => {
     const cells = data.body.map((row) => row[place]);
-    const numeric = cells.some((cell) => cell.dataset.value);
+    const numeric = isNumeric(place);
     const note = (cell) => (cell.dataset.interval ? "" : plain(cell.querySelector("small")?.textContent ?? ""));
-    const remark = (cell) => [numeric && !cell.dataset.value ? shown(cell) : "", note(cell)].join(" ").trim();
+    const remark = (cell) => [numeric ? shown(cell).replace(/^[-+]?[\d.,]+%?/, "") : "", note(cell)].join(" ").trim();
     const found = [[name, (cell) => (numeric ? (cell.dataset.value ?? "") : text(shown(cell)))]];
     if (cells.some((cell) => cell.dataset.interval))
       ["low", "high"].forEach((end, side) => found.push([`${name}: ${end}`, (cell) => cell.dataset.interval?.split(" ")[side] ?? ""]));
@@ -55,7 +55,7 @@ function setUp(part) {
     order: [], paging: false, autoWidth: false, select: { style: "multi", keys: true },
     layout: { topStart: null, topEnd: null },
     columnDefs: [{ targets: "_all", type: "own", render }, { targets: [...Array(keys).keys()], className: "key" }],
-    buttons: [{ extend: "csv", filename: part.id, exportOptions: { format: { body: (_data, row, col) => rows[row][col] }, customizeData: asDownload } }],
+    buttons: [{ extend: "csv", filename: part.id, exportOptions: { format: { body: (_data, row, col) => rows[row][col] }, customizeData: (data) => asDownload(data, numeric) } }],
   });
   const headings = [...element.tHead.rows[0].cells];
   const pin = () => headings.slice(0, keys).reduce((left, heading, place) => {

@@ -1,0 +1,43 @@
+"""Start the warm server for one run of the workflow."""
+
+import atexit
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+
+from recaudit.warm.client import ADDRESS
+
+COLD = "RECAUDIT_COLD"
+THREADS = ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")
+
+
+def start(python: str, local: bool) -> None:
+    """Start it with this shell command for Python, if the jobs run here and in this environment.
+
+    Only on Linux can a process that has these libraries be forked safely.
+    """
+    os.environ.pop(ADDRESS, None)
+    if not local or sys.platform != "linux" or os.environ.get(COLD):
+        return
+    # Without a folder for the socket, or with too long a path for one, the jobs start cold.
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+        # Only this user can enter the folder.
+        address = os.path.join(folder := tempfile.mkdtemp(prefix="recaudit-"), "jobs")
+        try:
+            listener.bind(address)
+        except OSError:
+            os.rmdir(folder)
+            return
+        listener.listen(1024)
+        server = subprocess.Popen(
+            f"exec env {python} -m recaudit.warm.server {listener.fileno()}",
+            shell=True,
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            env=os.environ | {f"{library}_NUM_THREADS": "1" for library in THREADS},
+        )
+        os.environ[ADDRESS] = address
+        atexit.register(server.communicate)
