@@ -99,9 +99,7 @@ def test_a_metric_gets_a_column_intervals_and_a_place_in_tables_fronts_and_limit
     own = example.table("summary").query("metric in ['first_hit', 'top_provider']")
     assert own["value_low"].notna().all() and own.query("run != 'full'")["change_low"].notna().all()
     assert "<th>hit at the top ↑</th>" in example.page_text()
-    assert (
-        set(example.table("fronts")["fairness"]) == {"top_provider"} and "loss of hit at the top" in example.page_text()
-    )
+    assert set(example.table("fronts")["fairness"]) == {"top_provider"} and "% of hit at the top" in example.page_text()
     assert "The share of all places that the most recommended provider gets." in example.page
 
 
@@ -123,7 +121,7 @@ def test_a_section_computes_and_shows_its_table(example):
 
 def test_a_budget_has_its_own_unit_and_really_deletes(example):
     assert set(example.table("policies")["unit"]) == {"percent of the rows"}
-    assert "The sizes that were tried are percent = 25 and 75." in example.page_text()
+    assert "75 percent of the rows" in example.page_text()
     quarter = example.metrics().query("intervention == 'latest'").iloc[0]
     assert quarter["ndcg"] == quarter["ndcg_kept"] < quarter["ndcg_history"]
 

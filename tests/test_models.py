@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from support import rows, shop_tables
 
 from recaudit import registry
@@ -15,7 +16,7 @@ from recaudit.errors import InputError
 from recaudit.method import build
 from recaudit.models.base import Diverged, Model
 from recaudit.models.stopping import Stopping
-from recaudit.models.top import best, in_order, leaders
+from recaudit.models.top import best, in_order, leaders, strongest
 from recaudit.models.training import check_memory, prepare
 from recaudit.models.tuning import Search
 from recaudit.pairs import distinct, occurs_in
@@ -174,6 +175,12 @@ def test_top_k_agrees_with_a_stable_sort(columns, levels, depth):
         expected = [item for item in np.argsort(-scores[user], kind="stable")[:depth] if scores[user, item] > -np.inf]
         assert column[row == user].tolist() == expected
         assert padded[user].tolist() == [*expected, *[-1] * (depth - len(expected))]
+
+
+def test_the_strongest_of_a_sparse_row_agree_with_a_stable_sort():
+    scores = np.random.default_rng(0).integers(0, 4, (50, 30)) * np.tri(50, 30, dtype=np.float32)
+    order = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
+    assert (strongest(csr_array(scores), 7).toarray() == scores * (order < 7)).all()
 
 
 def test_cells_are_ordered_as_by_three_keys():

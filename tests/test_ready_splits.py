@@ -58,14 +58,14 @@ def test_only_a_model_that_tunes_gives_up_training_rows(workflow):
 
 def test_ready_lists_that_win_leave_the_budget_to_a_trained_model(workflow):
     page = (workflow.results() / "report.html").read_text(encoding="utf-8")
-    assert "production, the best model on test" in page and "The budgets for bpr rest on 90 of" in page
+    assert "“production” is the best" in page and "This is for the recommender “bpr”" in page
 
 
 def test_fits_that_ran_out_of_epochs_are_named(workflow):
     fits = workflow.table("tuning").query("model == 'bpr' and chosen")
     findings = workflow.table("audit").set_index("check")["finding"].fillna("")
     for check, flagged in (("last", fits["best_check"] == fits["checks"]), ("first", fits["best_check"] == 1)):
-        assert findings[f"fits that were best at their {check} check"].count("bpr with") == flagged.sum()
+        assert findings[f"fits that were best at their {check} check"].count("bpr") == flagged.sum()
     # Ten epochs of two steps are checked after 3, 6, 9 and 10, and ten epochs of one step after 5 and 10.
     assert fits["checks"].tolist() == [4, 2]
 

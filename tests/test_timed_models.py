@@ -118,6 +118,17 @@ def test_no_row_at_or_after_the_cutoff_reaches_a_model_or_a_command(done):
     assert "i20" in (given := (done.folder / "given.csv").read_text()) and "marked" not in given
 
 
+def test_a_study_without_candidates_has_the_same_results_and_refuses_a_reranker(done):
+    columns, study = ["model", "ndcg", "ndcg_history", "gini", "users"], done.config["studies"]["audit"]
+    study["models"] = {name: MODELS[name] for name in ("blend", "ease")}
+    with_candidates = done.metrics().query("model in ['blend', 'ease']")[columns].to_numpy().tolist()
+    study["protocol"]["keep_candidates"] = False
+    done.call()
+    assert done.metrics()[columns].to_numpy().tolist() == with_candidates
+    study["rerankers"] = {"equity": {}}
+    assert "Remove `keep_candidates: false`" in " ".join(done.call("-n", ok=False).split())
+
+
 def test_a_failing_command_shows_its_last_lines_and_its_code_is_part_of_its_key(shop):
     (shop / "rank.sh").write_text("seq 100; echo no licence left >&2; exit 3\n")
     config = shop_config(models={"mine": {"command": "sh rank.sh {train} {lists}", "code": ["rank.sh"]}})

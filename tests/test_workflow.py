@@ -85,13 +85,10 @@ def test_each_ndcg_follows_from_the_files_that_its_row_names(done):
         )
 
 
-def test_a_size_that_deletes_nothing_is_enough_but_no_advice(done):
+def test_a_size_that_deletes_nothing_is_no_budget(done):
     budget = done.table("budget", STUDY).query("model == 'ease' and scope == 'overall'")
-    assert budget[["history", "budget", "kept", "rows_deleted", "confirmed"]].values.tolist() == [
-        ["deleted", 100, 1, 0, True],
-        ["seen list", 100, 1, 0, True],
-    ]
-    assert "nothing is deleted at n = 100" in done.page and "Keep each user's 100" not in done.printed
+    assert budget["history"].tolist() == ["deleted", "seen list"] and budget["budget"].isna().all()
+    assert "Keep each user's 100" not in done.printed
     assert "report.html" in done.printed
 
 
@@ -135,7 +132,7 @@ def test_a_claim_stands_beside_the_order_that_the_runs_give(done):
 
 def test_the_opening_gap_is_not_adjusted_for_the_studys_other_runs(done):
     gap = done.table("group_results", STUDY).query("model == 'ease' and run == 'full' and grouping == 'gender'").iloc[0]
-    assert f"(permutation test, p = {gap['gap_p']:.2g})" in done.page and gap["gap_p"] < gap["gap_p_holm"]
+    assert f"such gaps with p = {gap['gap_p']:.2g}" in done.page and gap["gap_p"] < gap["gap_p_holm"]
 
 
 def test_the_scheduler_wakes_only_when_a_job_ends(done):

@@ -1,20 +1,37 @@
 """Turn text ids into integer codes, and sets of user-item pairs into sparse matrices."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
+
+
+def as_text(ids: Any) -> pa.Array:
+    """Return an index or an array of ids for Arrow, which sorts and finds text without making Python objects."""
+    found = pa.array(pd.Index(ids).astype("str").array, pa.large_string())
+    return found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found
 
 
 def distinct(*columns: pd.Series) -> pd.Index:
     """Return the ids that occur in these columns, sorted, so that row order has no effect."""
-    return pd.Index(sorted({name for column in columns for name in column.unique().tolist()}), dtype="str")
+    names = pa.chunked_array([as_text(column.unique()) for column in columns], pa.large_string()).unique()
+    return pd.Index(pd.array(names.sort(), dtype="str"))
 
 
-def encode(ids: pd.Series, index: pd.Index) -> np.ndarray:
+def encode(ids: pd.Series | pd.Index, index: pd.Index) -> np.ndarray:
     """Return each id's position in `index`, or -1 for an id that is not in it."""
     # Each distinct id is looked up once, however many rows have it.
     codes, names = pd.factorize(ids)
-    return index.get_indexer(names.astype("str")).astype(np.int32)[codes]
+    found: np.ndarray = pc.index_in(as_text(names), as_text(index)).fill_null(-1).to_numpy()
+    return found[codes]
+
+
+def among(ids: pd.Series | pd.Index, index: pd.Index) -> np.ndarray:
+    """Mark the ids that are in `index`. With many ids of text, this is far quicker than pandas' `isin`."""
+    return encode(ids, index) >= 0
 
 
 def decode(codes: np.ndarray, index: pd.Index) -> pd.Categorical:

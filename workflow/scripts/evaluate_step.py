@@ -9,6 +9,7 @@ from recaudit.job import Job
 from recaudit.method import build
 from recaudit.metrics.evaluate import Evaluator
 from recaudit.metrics.lists import Conventions
+from recaudit.pairs import among
 from recaudit.protocol.labels import is_positive
 from recaudit.protocol.pool import unstack_views
 from recaudit.protocol.seen import Rows, read_audience
@@ -19,7 +20,7 @@ from recaudit.store import read_table, write_table
 
 def without_a_few_newcomers(rows: pd.DataFrame, audience: pd.Index, rules: Conventions) -> pd.DataFrame:
     """Leave the new users out if they are a small group, whose figures would be everybody's less the known users'."""
-    new = ~rows["user"].isin(audience)
+    new = ~among(rows["user"], audience)
     evaluated = rows.loc[new & is_positive(rows, rules.positive_threshold), "user"].nunique()
     return rows[~new] if evaluated < rules.min_group_size else rows
 
@@ -39,7 +40,8 @@ def main(job: Job) -> EvaluationRecord:
     if "strangers" in job.input:
         # No model may know who will be new after a cutoff, so those users get their list only here.
         popular = read_table(job.input["strangers"]).set_index("item")["score"]
-        pools = {view: pool.giving(~users.isin(audience), popular) for view, pool in pools.items()}
+        new = ~among(users, audience)
+        pools = {view: pool.giving(new, popular) for view, pool in pools.items()}
         held_out = {part: without_a_few_newcomers(own, audience, rules) for part, own in held_out.items()}
     timed = rows.deleted and not rows.by_time and "timestamp" in rows.kept
     stale = {"older_than_kept": older_than_all(rows.test, rows.kept)} if timed else {}

@@ -10,6 +10,7 @@ from recaudit.method import build
 from recaudit.models.base import Diverged, Model
 from recaudit.models.training import check_memory, prepare
 from recaudit.models.tuning import Search, grid
+from recaudit.pairs import among, distinct
 from recaudit.protocol.seen import Rows, read_audience
 from recaudit.records import RankingRecord, SplitRecord
 from recaudit.store import read_table, write_table
@@ -39,6 +40,9 @@ def main(job: Job) -> RankingRecord:
         write_table(ranking, job.output["ranking"])
         write_table(ranker.strangers_list(None, settings["pool"]), job.output["strangers"])
         return cast(RankingRecord, record)
+    if not settings["for_everyone"]:
+        # This only spares work. The model never learns who is evaluated.
+        ranker = ranker.of_users(among(audience, distinct(rows.valid["user"], rows.test["user"])))
     del rows, events, when
 
     def make(values: dict[str, Any]) -> Model:
@@ -53,4 +57,6 @@ def main(job: Job) -> RankingRecord:
     except Diverged as cause:
         raise InputError(f"The model diverged with {winner}: {cause}.") from None
     write_table(ranker.strangers_list(scorer, settings["pool"]), job.output["strangers"])
-    return RankingRecord(settings=winner, trials=search.trials, users_without_rows=int((ranker.rows < 0).sum()))
+    return RankingRecord(
+        settings=winner, trials=search.trials, users_without_rows=len(audience) - len(audience.intersection(data.users))
+    )

@@ -69,6 +69,11 @@ class Protocol(Settings):
         "deleted or not; the rows that the model was given; or nothing. See [Methods](methods.md#seen-items).",
     )
     pool: int = Field(200, ge=1, description="Candidates stored for each user, for the re-rankers.")
+    keep_candidates: bool = Field(
+        True,
+        description="If false, lists are made only for the users who are evaluated, and no deeper than k. The results "
+        "are the same and come much sooner on a large log, but no re-ranker can be used.",
+    )
     catalogue: Literal["study", "known", "train"] = Field(
         "study", description="Exposure is measured over the split's items, the item table's too, or the training rows'."
     )

@@ -57,7 +57,8 @@ def with_events(kept: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
 def effect(rows: pd.DataFrame, kept: pd.DataFrame, threshold: float | None) -> InterventionRecord:
     """Count the rows that were added and deleted, and the pairs that changed for a model."""
     before, after = (pd.Series(codes) for codes in pair_codes(rows, kept))
-    added = int((~after.isin(before)).sum())
+    added, lost = int((~after.isin(before)).sum()), ~before.isin(after).to_numpy()
+    changed_all = added + int(lost.sum())
 
     def changed(old: pd.Series, new: pd.Series) -> int:
         return int((~old.isin(new)).sum() + (~new.isin(old)).sum())
@@ -65,7 +66,9 @@ def effect(rows: pd.DataFrame, kept: pd.DataFrame, threshold: float | None) -> I
     return InterventionRecord(
         added=added,
         deleted=len(rows) - len(kept) + added,
-        changed_all=changed(before, after),
-        changed_positives=changed(before[is_positive(rows, threshold)], after[is_positive(kept, threshold)]),
-        tied_users=tied(kept, rows[~before.isin(after).to_numpy()]) if "timestamp" in kept else 0,
+        changed_all=changed_all,
+        changed_positives=changed_all
+        if threshold is None
+        else changed(before[is_positive(rows, threshold)], after[is_positive(kept, threshold)]),
+        tied_users=tied(kept, rows[lost]) if "timestamp" in kept else 0,
     )

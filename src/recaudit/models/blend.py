@@ -79,7 +79,8 @@ def item_to_item(x: csr_array) -> Part:
     use = x.sum(axis=0)
     known = np.sort(np.argsort(-use, kind="stable")[:LARGEST])
     if use[known].sum() < use.sum() / 2:
-        links = ItemKNN().links(x)
+        # Each item points to its own neighbours, so that a popular one does not reach half of the catalogue.
+        links = csr_array(ItemKNN().links(x).T)
 
         def scores(profiles: csr_array) -> csr_array:
             return strongest(profiles @ links, REACH)

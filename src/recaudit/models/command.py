@@ -14,6 +14,7 @@ from recaudit.data.origin import Ledger
 from recaudit.errors import InputError
 from recaudit.models.base import Model, Scorer, Training
 from recaudit.models.lists import check, in_order
+from recaudit.pairs import among
 from recaudit.records import RankingRecord
 
 LAST_LINES = 8
@@ -59,7 +60,7 @@ class Command(Model):
                 raise InputError(f"The command `{self.command}` wrote no file to {{lists}}.")
             lists = plain.lists(str(files["lists"]), {}, ledger=ledger)
         mismatches = check(lists, audience, data.items, f"The lists of `{self.command}`")
-        ranking = in_order(lists[lists["user"].isin(audience)], data.context.seed)
+        ranking = in_order(lists[among(lists["user"], audience)], data.context.seed)
         return ranking, RankingRecord(mismatches=mismatches, notes=ledger.notes)
 
     def run(self, values: dict[str, object]) -> None:

@@ -5,6 +5,7 @@ Item columns are in the order of a seeded hash, so "lowest column first" is the 
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,13 @@ class Ranker:
         self.popularity = Ages.of(data).trending(TRENDING) if len(data.events) else data.matrix.sum(axis=0)
         self.dense_blocks: list[tuple[slice, tuple[np.ndarray, ...]]] = []
 
+    def of_users(self, some: np.ndarray | slice) -> Self:
+        """Return a copy for some of the users."""
+        fewer = copy(self)
+        fewer.users, fewer.rows, fewer.excluded = self.users[some], self.rows[some], self.excluded[some]
+        fewer.dense_blocks = []
+        return fewer
+
     def for_strangers(self, scorer: Scorer | None) -> np.ndarray:
         """Return the scores of a user without rows."""
         return np.asarray(scorer.common if isinstance(scorer, Sparse) else self.popularity, np.float32)
@@ -45,7 +53,7 @@ class Ranker:
             return
         common = self.for_strangers(scorer)
         order = np.argsort(-common, kind="stable")
-        for block in blocks(len(self.users), 2**12):
+        for block in blocks(len(self.users), 2**10 if scorer.own else 2**7):
             rows, excluded = self.rows[block], self.excluded[block]
             # A tiny score marks the common leaders as stored, and leaves every other score as it is.
             scores = self.first_of(order, excluded, depth) * np.float32(1e-44)
@@ -138,9 +146,8 @@ class Validator(Ranker):
 
     def sample(self) -> "Validator":
         """Return a validator for evenly spaced users, if they are many."""
-        fewer, some = copy(self), slice(None, None, -(-len(self.users) // MOST_JUDGED))
-        fewer.users, fewer.rows, fewer.ideal = self.users[some], self.rows[some], self.ideal[some]
-        fewer.excluded, fewer.relevant, fewer.dense_blocks = self.excluded[some], self.relevant[some], []
+        fewer = self.of_users(some := slice(None, None, -(-len(self.users) // MOST_JUDGED)))
+        fewer.ideal, fewer.relevant = self.ideal[some], self.relevant[some]
         return fewer
 
     def leading(self, scores: csr_array | np.ndarray, depth: int) -> csr_array:

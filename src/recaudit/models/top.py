@@ -71,8 +71,19 @@ def padded(scores: csr_array) -> tuple[np.ndarray, np.ndarray]:
 
 
 def strongest(scores: csr_array, depth: int) -> csr_array:
-    """Keep the `depth` highest positive scores of each row."""
+    """Keep the `depth` highest scores of each row, of those that are stored and not zero."""
     scores.eliminate_zeros()
-    values, columns = padded(scores)
-    row, place, _ = best(values, depth)
-    return csr_array((values[row, place], (row, columns[row, place])), shape=scores.shape)
+    starts, sizes = scores.indptr, np.diff(scores.indptr)
+    lowest = np.full(len(sizes), -np.inf, scores.dtype)
+    # A few rows can be far longer than the rest, so padding them all to one length would be slower than this loop.
+    for row in np.flatnonzero(sizes > depth).tolist():
+        lowest[row] = np.partition(scores.data[starts[row] : starts[row + 1]], -depth)[-depth]
+    kept = np.flatnonzero(scores.data >= np.repeat(lowest, sizes))
+    found = csr_array((scores.data[kept], scores.indices[kept], np.searchsorted(kept, starts)), shape=scores.shape)
+    found.sort_indices()
+    rows, sizes = np.repeat(np.arange(len(sizes)), np.diff(found.indptr)), np.diff(found.indptr)
+    tied = np.flatnonzero(found.data == lowest[rows])
+    room = depth - sizes + np.bincount(rows[tied], minlength=len(sizes))
+    found.data[tied[places(rows[tied]) >= room[rows[tied]]]] = 0
+    found.eliminate_zeros()
+    return found

@@ -12,7 +12,7 @@ from recaudit.errors import InputError
 from recaudit.models.base import Model, Training
 from recaudit.models.halving import search_memory
 from recaudit.models.ranking import Ranker, Validator
-from recaudit.pairs import distinct, encode, lookup, matrix
+from recaudit.pairs import among, distinct, encode, lookup, matrix
 from recaudit.protocol.labels import is_positive
 from recaudit.protocol.seen import Rows
 from recaudit.seeds import derive, hash_order
@@ -53,17 +53,14 @@ def prepare(
     data = Training(ones, ratings, users, items, derive(seed, context.stream), context)
 
     if events is not None:
-        positive = lookup(
-            ones,
-            encode(events["user"], users).clip(0),
-            np.where(events["user"].isin(users), encode(events["item"], items), -1),
-        )
+        user = encode(events["user"], users)
+        positive = lookup(ones, user.clip(0), np.where(user >= 0, encode(events["item"], items), -1))
         data.events = events.loc[positive > 0, ["user", "item", "timestamp"]].reset_index(drop=True)
         context.as_of = span_of(data.events["timestamp"])[1] if as_of is None else as_of
     seen = rows.seen(audience, items)
     relevant = rows.valid[is_positive(rows.valid, positive_threshold)]
     # Users who are new after a cutoff get the same list from every fit, and so have no say in the choice.
-    relevant = relevant[relevant["user"].isin(audience)]
+    relevant = relevant[among(relevant["user"], audience)]
     if len(relevant):
         judged = distinct(relevant["user"])
         # An item that the model cannot recommend still counts in the ideal ranking.

@@ -22,8 +22,9 @@ class Trending(Model):
     def fit(self, data: Training) -> Scorer:
         """Count each item's recent users, and note how well the counts of the last days alone would do."""
         ages = Ages.of(data)
-        for days in PERIODS if data.validate else ():
-            data.notes[f"valid_ndcg_{days}_days"] = data.validate and data.validate(
-                Sparse(ages.trending(self.half_life, days))
-            )
+        if data.validate:
+            judge = data.validate.sample()
+            data.notes |= {
+                f"valid_ndcg_{days}_days": judge(Sparse(ages.trending(self.half_life, days))) for days in PERIODS
+            }
         return Sparse(ages.trending(self.half_life))

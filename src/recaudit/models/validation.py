@@ -7,7 +7,7 @@ from recaudit.context import Validation
 from recaudit.errors import InputError
 from recaudit.metrics.hits import accuracy
 from recaudit.models.ranking import SELECTION_CUTOFF
-from recaudit.pairs import distinct, lookup, matrix
+from recaudit.pairs import among, distinct, lookup, matrix
 from recaudit.protocol.labels import is_positive
 from recaudit.protocol.pool import Ranking
 from recaudit.protocol.seen import Rows
@@ -18,7 +18,7 @@ def validate(
 ) -> Validation:
     """Score the ranking as tuning does, which is without a look at the test rows."""
     positives = rows.valid[is_positive(rows.valid, positive_threshold)]
-    positives = positives[positives["user"].isin(distinct(ranking["user"]))]
+    positives = positives[among(positives["user"], distinct(ranking["user"]))]
     if positives.empty:
         raise InputError("A method needs validation results, and no user has a positive validation row.")
     users, items = distinct(positives["user"]), distinct(ranking["item"], positives["item"])

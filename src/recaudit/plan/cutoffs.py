@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import chain
 
 from recaudit.config import protocol as keys
 from recaudit.config.methods import Choice, Tuned
@@ -85,7 +86,11 @@ class Rehearsed(Experiment):
         return step
 
     def attack(self, rows: TrainingRows) -> Step:
-        """Plan the attack as of both moments."""
-        step = super().attack(rows)
-        self.earlier[step] = self.rehearsal.attack(self.before(rows))
+        """Plan the attack, and in the rehearsal too if a front, a goal or a limit chooses by its results."""
+        step, questions = super().attack(rows), self.study.questions
+        if {"leak_auc", "leak_auc_lists", "singled_out"} & {
+            *questions.limits,
+            *chain(questions.goals.values(), *questions.fronts),
+        }:
+            self.earlier[step] = self.rehearsal.attack(self.before(rows))
         return step

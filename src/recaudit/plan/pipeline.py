@@ -10,6 +10,7 @@ from recaudit.config.families import Imported
 from recaudit.config.methods import Choice, Tuned, splitter_of
 from recaudit.config.protocol import Protocol
 from recaudit.config.schema import Config, Study
+from recaudit.errors import InputError
 from recaudit.interventions.base import Intervention, Selector
 from recaudit.method import OF_THE_ITEMS
 from recaudit.models.halving import can_pause
@@ -147,7 +148,8 @@ class Pipeline:
             "halving": self.study.halving and model.searches and can_pause(first),
             "deletes": rows.deletes,
             "protocol": self.protocol.pick(*keys.TRAINING),
-            "pool": self.protocol.pool,
+            "pool": self.protocol.pool if self.protocol.keep_candidates else max(self.study.k) + 1,
+            "for_everyone": self.protocol.keep_candidates,
         }
         on_device = any(candidate.uses_device for candidate in model.candidates)
         settings |= {"device": self.config.device if on_device else "cpu", "threads": self.config.threads}
@@ -164,14 +166,24 @@ class Pipeline:
         reading["settings"]["seed"] = self.seed
         return self.add("lists", reading["files"]["lists"].path.stem, inputs={"split": split}, **reading)
 
+    def need_candidates(self) -> None:
+        """Refuse a step that would read candidates which the study does not keep."""
+        if not self.protocol.keep_candidates:
+            raise InputError(
+                "A re-ranker, or a method that learns from validation lists, needs each user's candidates. Remove "
+                "`keep_candidates: false` from the study's protocol."
+            )
+
     def validate(self, rows: TrainingRows, ranking: Step) -> Step:
         """Plan the validation results of a ranking."""
+        self.need_candidates()
         rules = self.protocol.pick("positive_threshold", "exclude_seen", "pool")
         inputs = {**rows.inputs, "ranking": ranking}
         return self.add("validate", ranking.label, {"deletes": rows.deletes, "protocol": rules}, inputs)
 
     def rerank(self, rows: TrainingRows, ranking: Step, choice: Choice, k: int) -> Step:
         """Plan the re-ranking of a ranking."""
+        self.need_candidates()
         settings = {"method": choice.spec(), "seed": self.seed, "k": k, "deletes": rows.deletes}
         settings |= {"protocol": self.protocol.pick("exclude_seen", "pool"), **self.protocol.pick("positive_threshold")}
         inputs = {

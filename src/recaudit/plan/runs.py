@@ -150,15 +150,15 @@ class Runs:
                 evaluation = pipeline.evaluate(rows, ranking, reranked, self.grid.metrics, k)
                 fields = {"dataset": self.source.name, "seed": pipeline.seed, "cutoff": pipeline.cutoff, "k": k}
                 fields |= about | ({"reranker": last.name, "reranker_params": last.settings} if last else {})
-                steps = evaluation, ranking, attack
-                rehearsal = steps_of(*(pipeline.earlier[step] for step in steps)) if pipeline.cutoff else None
-                yield RepeatPlan(steps=steps_of(*steps), rehearsal=rehearsal, **fields)
+                if earlier := pipeline.earlier:
+                    fields["rehearsal"] = steps_of(earlier[evaluation], earlier[ranking], earlier.get(attack))
+                yield RepeatPlan(steps=steps_of(evaluation, ranking, attack), **fields)
 
 
-def steps_of(evaluation: Step, ranking: Step, attack: Step) -> RepeatSteps:
+def steps_of(evaluation: Step, ranking: Step, attack: Step | None) -> RepeatSteps:
     """Return the steps behind an evaluation."""
     roles = {role: step.id for role, step in evaluation.inputs.items() if role in RepeatSteps.model_fields}
-    return RepeatSteps(**roles | {"ranking": ranking.id, "evaluation": evaluation.id, "attack": attack.id})
+    return RepeatSteps(**roles | {"ranking": ranking.id, "evaluation": evaluation.id, "attack": attack and attack.id})
 
 
 def learns(model: Tuned | Imported) -> bool:

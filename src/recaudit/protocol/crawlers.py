@@ -20,9 +20,9 @@ def crawlers_in(rows: pd.DataFrame) -> pd.Series:
     A row stands for one event, unless the column `events` says otherwise.
     """
     users = distinct(rows["user"])
-    events = np.bincount(encode(rows["user"], users), rows.get("events"))
-    pairs = matrix(rows, users, distinct(rows["item"]))
-    items = pairs.count_nonzero(axis=1)
-    of_the_log = far_above(events, 10, 0.95) & (events >= 0.05 * events.sum())
-    of_the_catalogue = far_above(items, 3, 0.99) & (items >= pairs.shape[1] / 2)
-    return pd.Series(events / events.sum(), users)[of_the_log | of_the_catalogue]
+    events = np.bincount(user := encode(rows["user"], users), rows.get("events"))
+    outsized, catalogue = far_above(events, 10, 0.95) & (events >= 0.05 * events.sum()), distinct(rows["item"])
+    if np.bincount(user).max(initial=0) >= len(catalogue) / 2:
+        items = matrix(rows, users, catalogue).count_nonzero(axis=1)
+        outsized |= far_above(items, 3, 0.99) & (items >= len(catalogue) / 2)
+    return pd.Series(events / events.sum(), users)[outsized]

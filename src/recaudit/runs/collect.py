@@ -23,6 +23,7 @@ from recaudit.runs.by_user import ByUser, Evaluated, UserTable
 from recaudit.runs.plan import RepeatPlan, RepeatSteps, StudyPlan
 from recaudit.runs.repeat import Repeat, RepeatRecords
 from recaudit.runs.summaries import summaries
+from recaudit.stats.jackknife import BLOCKS
 from recaudit.store import RECORD, StepRecord, read_table
 
 R = TypeVar("R", bound=StepRecord)
@@ -124,7 +125,8 @@ def experiment(
     evaluation = cached.record(steps.evaluation, EvaluationRecord)
     if evaluation.ties:
         ties[steps.ranking] = evaluation.ties
-    attack = cached.record(steps.attack, AttackRecord)
+    attack = cached.record(steps.attack, AttackRecord) if steps.attack else None
+    unmeasured = {name: [np.nan] * (BLOCKS + 1) for name in ("leak_auc", "singled_out", "leak_auc_lists")}
     repeat = Repeat(
         plan=plan,
         records=RepeatRecords(
@@ -151,6 +153,6 @@ def experiment(
         chance=evaluation.chance,
     )
     for part, values in repeat.metrics.items():
-        for name, (value, *replicates) in attack.measures().items():
+        for name, (value, *replicates) in (attack.measures() if attack else unmeasured).items():
             values[name], repeat.replicates[part][name] = value, np.array(replicates)
     return repeat

@@ -33,7 +33,7 @@ class RepeatSteps(Record):
     user_groups: str
     item_groups: str
     evaluation: str
-    attack: str
+    attack: str | None
 
 
 class RepeatPlan(Record):

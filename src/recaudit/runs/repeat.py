@@ -25,7 +25,7 @@ class RepeatRecords:
     user_groups: GroupsRecord
     item_groups: GroupsRecord
     evaluation: StepRecord
-    attack: StepRecord
+    attack: StepRecord | None
 
 
 @dataclass

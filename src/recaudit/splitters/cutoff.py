@@ -12,7 +12,7 @@ import pandas as pd
 
 from recaudit.data.times import check_times, span_of
 from recaudit.errors import InputError
-from recaudit.pairs import distinct, occurs_in
+from recaudit.pairs import among, distinct, occurs_in
 from recaudit.protocol.prepare import filter_rows, merge_repeats
 from recaudit.records import Period
 from recaudit.seeds import derive
@@ -109,16 +109,18 @@ def cutoff_split(
     past = filter_rows(past, min_user_rows, min_item_rows, filter_counts)
     users, newcomers = distinct(past["user"]), everyone.difference(earlier_users)
     filtered = earlier_users.difference(users)
-    later = later[~later["user"].isin(filtered) & ~later["item"].isin(earlier_items.difference(distinct(past["item"])))]
+    later = later[
+        ~among(later["user"], filtered) & ~among(later["item"], earlier_items.difference(distinct(past["item"])))
+    ]
     left["filter on rows per user and item"] = len(past) + len(later)
 
     users, newcomers = drawn(users, newcomers, sample_users or len(users), derive(seed, "sample"))
-    past, later = past[past["user"].isin(users)], later[later["user"].isin(users.union(newcomers))]
+    past, later = past[among(past["user"], users)], later[among(later["user"], users.union(newcomers))]
     left["user sampling"] = len(past) + len(later)
     count = max(1, round(minimizing_share * len(users)))
     audience, newcomers = drawn(users, newcomers, count, derive(seed, "consent"))
-    past = past if background == "full" else past[past["user"].isin(audience)]
-    later = later[later["user"].isin(audience.union(newcomers))]
+    past = past if background == "full" else past[among(past["user"], audience)]
+    later = later[among(later["user"], audience.union(newcomers))]
     left["users outside the minimizing group"] = len(past) + len(later)
 
     events = (past if order == "file" else shuffled(past, seed)).assign(events=np.int32(1))
@@ -127,7 +129,7 @@ def cutoff_split(
     if not repeats_count:
         held_out = held_out[~occurs_in(held_out, train)]
     left["held-out pairs that the user already had"] = len(train) + len(held_out)
-    if not held_out["user"].isin(audience).any():
+    if not among(held_out["user"], audience).any():
         raise InputError(
             f"No earlier user has a new item from {written(period.start)} to {written(period.end)}, the time for the "
             f"{'test' if cutoff.part == 'test' else 'validation'}. Choose another `cutoff` or a longer `horizon_days`."

@@ -8,7 +8,7 @@ import pandas as pd
 from recaudit.context import Context, Known
 from recaudit.data.times import check_times
 from recaudit.errors import InputError
-from recaudit.pairs import distinct, encode, pair_codes
+from recaudit.pairs import among, distinct, encode, pair_codes
 from recaudit.protocol.prepare import choose_users, filter_rows, merge_repeats
 from recaudit.records import Period, Sizes
 from recaudit.seeds import derive, generator
@@ -82,7 +82,7 @@ def make_split(
         users = choose_users(rows, sample_users, derive(seed, "sample"))
         if len(users) < sample_users:
             notes.append(f"There are only {len(users):,} users to sample {sample_users:,} from, so all take part.")
-        rows = rows[rows["user"].isin(users)]
+        rows = rows[among(rows["user"], users)]
     sizes["user sampling"] = len(rows)
     if duplicates == "merge":
         rows = merge_repeats(rows, feedback, first_time=order == "time")
@@ -120,8 +120,8 @@ def fates(split: Split, everyone: pd.Index) -> pd.DataFrame:
         "no_test_row": split.audience,
         "filtered": split.filtered,
     }
-    fate = np.select([everyone.isin(users) for users in steps.values()], list(steps), "not_drawn")
-    return pd.DataFrame({"user": everyone, "fate": fate, "minimizing": everyone.isin(split.audience)})
+    fate = np.select([among(everyone, users) for users in steps.values()], list(steps), "not_drawn")
+    return pd.DataFrame({"user": everyone, "fate": fate, "minimizing": among(everyone, split.audience)})
 
 
 def describe(split: Split) -> Sizes:

@@ -12,6 +12,8 @@ from recaudit.warm.client import ADDRESS
 
 COLD = "RECAUDIT_COLD"
 THREADS = ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")
+# By default, the memory of each large array is asked of the system and given back, which takes a tenth of a job.
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27), "MALLOC_TOP_PAD_": str(2**24)}
 
 
 def start(python: str, local: bool) -> None:
@@ -37,7 +39,7 @@ def start(python: str, local: bool) -> None:
             shell=True,
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=os.environ | {f"{library}_NUM_THREADS": "1" for library in THREADS},
+            env=MALLOC | os.environ | {f"{library}_NUM_THREADS": "1" for library in THREADS},
         )
         os.environ[ADDRESS] = address
         atexit.register(server.communicate)

@@ -89,7 +89,8 @@ def without_a_policy(found: BudgetAnswer) -> tuple[str, dict[str, str]]:
             not found.repeats_count
         )
         return f"No personal history is needed, since {common} does about as well as “{found.model}”.", points
-    return f"No personal history is shown to be needed: “{found.model}” is not measurably better than {common}.", points
+    answer = f"The study cannot tell whether personal history helps. “{found.model}” may or may not beat {common}."
+    return answer, points
 
 
 def personal_data(found: BudgetAnswer) -> str:

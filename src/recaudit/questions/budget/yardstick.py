@@ -65,9 +65,10 @@ def standing_of(family: list[Run], metric: str, dataset: DatasetResults) -> Stan
 def days_of_counts(trending: Run, keep: float) -> int | None:
     """Return the shortest period from which on the counts kept enough of that list's quality on validation."""
     trials = [trial for repeat in trending.all_repeats if repeat.records and (trial := repeat.tuning.winner)]
-    whole, shortest = sum(trial.valid_ndcg or 0.0 for trial in trials), None
+    ndcg = {days: sum(trial.notes.get(f"valid_ndcg_{days}_days", 0) for trial in trials) for days in PERIODS}
+    shortest = None
     for days in reversed(PERIODS):
-        if not sum(trial.notes.get(f"valid_ndcg_{days}_days", 0) for trial in trials) >= keep * whole > 0:
+        if not ndcg[days] >= keep * ndcg[PERIODS[-1]] > 0:
             break
         shortest = days
     return shortest

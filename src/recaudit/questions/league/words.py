@@ -8,7 +8,7 @@ from recaudit.questions.wording import MORE, span
 def verdict(found: LeagueAnswer) -> Verdict:
     """Word the answer."""
     question = f"Which method does most for {found.goal} within a loss of {100 * found.max_loss:g}%?"
-    leader, rival = found.leader, found.rival
+    leader, rival = (name and f"“{name}”" for name in (found.leader, found.rival))
     if not leader:
         return Verdict(question=question, answer="None, since no setting of any method stays within that loss.")
     size = f"{leader} changes “{found.label}” by {span(found.change, '+.3f')}."
