@@ -127,11 +127,18 @@ def test_the_users_who_lose_rows_have_their_own_share():
     assert (row["kept"], row["kept_if_losing_rows"], row["rows_deleted"]) == pytest.approx((0.97, 0.88, 0.2))
 
 
+def test_a_group_with_a_handful_of_hits_has_no_share():
+    labels, full = {"gender": ["F"] * 35 + ["M"] * 5}, FULL * np.r_[np.ones(36), np.zeros(4)]
+    kept = policy(2, full * (np.arange(40) < 35), labels=labels)
+    (found,) = decided([run(full, labels=labels), kept], "budget").answers
+    assert [(own.kept.value, own.flagged) for own in found.chosen.groups] == [(1, False), (None, False)]
+
+
 def test_every_group_can_need_more_than_the_whole():
     labels, women = {"gender": ["F"] * 10 + ["M"] * 30}, np.arange(40) < 10
     rows, said = answer(policy(2, np.where(women, 0.4, 0.5)), policy(4, keeping(0.96)), full=run(FULL, labels=labels))
     assert [rows["deleted", scope]["budget"] for scope in ("overall", "every group")] == [2, 4]
-    assert "80.0% (80.0% to 80.0%) for gender F. For every group to keep 90%, keep 4 rows" in said
+    assert "80.0% (80.0% to 80.0%) for gender F. For every group of returning users to keep 90%, keep 4 rows" in said
 
 
 def test_a_model_that_does_not_beat_pop_gets_no_budget_as_advice():

@@ -186,6 +186,9 @@ def questions_of(study: Study, parts: list[Runs]) -> Questions:
 def describe(part: Runs) -> DatasetPlan:
     """Return what the analysis needs to know of one dataset."""
     sound, own = Protocol().pick(*CONVENTIONS), part.protocol.pick(*CONVENTIONS)
+    if part.cutoffs and own["exclude_seen"] == "none":
+        # Under a cutoff this says that buying again is a success, which is as sound as that it is none.
+        del own["exclude_seen"]
     return DatasetPlan(
         family=part.source.family,
         read=part.source.rows.id,

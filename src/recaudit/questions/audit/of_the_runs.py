@@ -11,7 +11,8 @@ def list_checks(runs: list[Run]) -> Findings:
     found = f"Up to {run.mean('seen'):.0%} of recommended items had been seen already ({run.name})."
     if run.budget is not None:
         found += " Once a row is deleted, nothing keeps its item out of that user's list, where it counts as a miss."
-    yield "recommended items already seen", found if run.mean("seen") > 0 else None
+    # Where repeats count as a success, and so new items have a metric of their own, seen items are no fault.
+    yield "recommended items already seen", found if run.mean("seen") > 0 and "ndcg_new" not in run.metrics else None
 
     plain = [run for run in runs if run.reranker == "none" and not run.floor]
     ending = [(repeat.ties.tied_lists, run) for run in plain for repeat in run.all_repeats]
@@ -23,7 +24,7 @@ def list_checks(runs: list[Run]) -> Findings:
 
     bare = ((repeat.records.ranking.users_without_rows, run) for run in runs for repeat in run.all_repeats)
     count, run = max(bare, key=lambda pair: pair[0])
-    found = f"Users with no row to learn from got the pop list: at most {count:,}, under {run.label}."
+    found = f"Users with no row to learn from got the list that is the same for everybody: at most {count:,}, under {run.label}."
     yield "users left with no positives", found if count else None
 
     run = max(runs, key=lambda run: run.seeds("users_without_list").max())

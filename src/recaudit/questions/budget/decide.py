@@ -24,7 +24,7 @@ from recaudit.questions.budget.rows import budget_rows, cutoff_rows, policy_row
 from recaudit.questions.budget.yardstick import days_of_counts, known_users, lead_over
 from recaudit.runs.naming import describe
 from recaudit.runs.results import DatasetResults, StudyResults
-from recaudit.runs.run import Run, advised_models
+from recaudit.runs.run import FEWEST_USERS, Run, advised_models
 from recaudit.stats.intervals import Estimate, only, share_of
 
 NEW_ITEMS = Way("new items", "ndcg_new", "for new items alone")
@@ -204,6 +204,9 @@ def group_costs(run: Run, metric: str, keep: float) -> Iterator[GroupCost]:
             # As in the verdict, new users count in no group but their own.
             mask = mask if group == "new" else mask & (run.baseline.per_user("train_rows") > 0)
             kept = share_of(*(only(own.per_user(metric), mask & run.informative()) for own in (run, run.baseline)))
+            with_hits = mask & run.informative() & (run.baseline.per_user(metric) + run.per_user(metric) > 0)
+            # A handful of hits can give a share of 0% or 100% with no spread at all.
+            kept = kept if with_hits.any(axis=0).sum() >= FEWEST_USERS / 2 else Estimate(np.nan)
             about: dict[str, Any] = {
                 "grouping": grouping,
                 "group": group,

@@ -2,7 +2,7 @@
 
 from recaudit.answers import GroupCost, PolicyAnswer, Status, Verdict
 from recaudit.questions.budget.decide import BudgetAnswer, SizelessAnswer
-from recaudit.questions.budget.policies import ENOUGH
+from recaudit.questions.budget.policies import ENOUGH, NOT_ENOUGH
 from recaudit.questions.wording import MORE, listing, percent, span
 from recaudit.runs.naming import describe
 
@@ -139,7 +139,8 @@ def who(group: GroupCost) -> str:
 def flagged_groups(policy: PolicyAnswer) -> str:
     """Name the groups that keep less than the goal."""
     flagged = [f"{percent(group.kept)} for {who(group)}" for group in policy.groups if group.flagged]
-    return f"It misses the goal for some users: it keeps {listing(flagged)}." if flagged else ""
+    misses = "misses" if any(group.test == NOT_ENOUGH for group in policy.groups) else "may miss"
+    return f"It {misses} the goal for some users: it keeps {listing(flagged)}." if flagged else ""
 
 
 def groups(found: BudgetAnswer, goal: str) -> str:
@@ -151,7 +152,7 @@ def groups(found: BudgetAnswer, goal: str) -> str:
         return f"Every group of returning users keeps at least {goal} too. {flagged_groups(chosen)}".strip()
     text = flagged_groups(chosen) or f"It is not shown to keep {goal} for every group of users."
     return text + (
-        f" For every group to keep {goal}, keep {kept(safe)}."
+        f" For every group of returning users to keep {goal}, keep {kept(safe)}."
         if safe
         else " No policy tried is shown to suit them all."
     )
@@ -160,7 +161,7 @@ def groups(found: BudgetAnswer, goal: str) -> str:
 def certainty(found: BudgetAnswer, goal: str) -> str:
     """Say how the policy did in the trial that chose it, and in the one that checked it."""
     chosen = found.chosen
-    outcomes = {ENOUGH: f"its whole range met the goal of {goal}", "not enough": f"its whole range was under {goal}"}
+    outcomes = {ENOUGH: f"its whole range met the goal of {goal}", NOT_ENOUGH: f"its whole range was under {goal}"}
     first, second = (outcomes.get(word, "the outcome was unsure") for word in (chosen.validation, chosen.test))
     text = (
         f"In a first trial, which chose it, it kept {percent(chosen.kept_on_validation)}, and {first}. In the second "
