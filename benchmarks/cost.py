@@ -1,20 +1,23 @@
 """The CPU time of the demo and of one seed of the sound studies, beside an earlier commit's.
 
-python benchmarks/cost.py DATA_DIR COMMIT [--only demo minimization interventions] [--strategies most_favorite]
+python benchmarks/cost.py DATA_DIR COMMIT [--only demo retail ...] [--strategies most_favorite]
 
-Each side runs its own config of that name, with an empty cache, in the environment of this Python. The earlier
+Each side runs its own config of that name, with an empty cache, in the environment of this Python. `retail` is the
+config that the earlier commit's `init` writes for online-retail/online_retail.csv.gz, on both sides. The earlier
 `minimization` can take hours, and `--strategies` runs some of its seven strategies only.
 """
 
 import argparse
+import compileall
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import yaml
-from common import ROOT, WORK, workflow
+from common import ROOT, WORK, timed, workflow
 
-CASES = ["demo", "minimization", "interventions"]
+CASES = ["demo", "retail", "minimization", "interventions"]
 
 
 def export(commit):
@@ -24,12 +27,23 @@ def export(commit):
     folder.mkdir(parents=True)
     archive = subprocess.run(["git", "-C", ROOT, "archive", commit], check=True, capture_output=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    for checkout in (folder, ROOT):
+        compileall.compile_dir(checkout / "src", quiet=1)
     return folder
 
 
-def seconds(side, checkout, case, data_dir, strategies):
+def retail(earlier, data_dir):
+    """Return the config that the earlier commit writes for Online Retail."""
+    init = ["init", earlier / "retail", "--data", data_dir / "online-retail/online_retail.csv.gz"]
+    timed("env", f"PYTHONPATH={earlier / 'src'}", Path(sys.executable).with_name("recaudit"), *init)
+    return yaml.safe_load((earlier / "retail/recaudit.yaml").read_text())
+
+
+def seconds(side, checkout, case, data_dir, strategies, shared):
     """Return the CPU seconds of Snakemake and all its jobs."""
-    if case == "demo":
+    if case in shared:
+        config = shared[case]
+    elif case == "demo":
         config = yaml.safe_load((checkout / "config/demo.yaml").read_text())
     else:
         study = {"extends": case, "datasets": ["ml-1m"], "seeds": [1]}
@@ -50,7 +64,9 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
     parser.add_argument("--strategies", nargs="+")
     arguments = parser.parse_args()
-    earlier, given = export(arguments.commit), (arguments.data_dir, arguments.strategies)
+    earlier = export(arguments.commit)
+    shared = {"retail": retail(earlier, arguments.data_dir)} if "retail" in arguments.only else {}
+    given = arguments.data_dir, arguments.strategies, shared
     before = {case: seconds("before", earlier, case, *given) for case in arguments.only}
     after = {case: seconds("after", ROOT, case, *given) for case in arguments.only}
     for case in arguments.only:

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import decided, gather, run
+from made_up import METRICS, decided, gather, run
 
 from recaudit.config.schema import Questions
 from recaudit.questions.league.decide import NO_SETTING, league_rows
+from recaudit.questions.league.show import entry
 
 FULL = np.tile([0.4, 0.6], 50)
 
@@ -40,8 +41,10 @@ def test_each_method_enters_with_its_best_setting_on_validation_within_each_limi
 
 def test_a_lead_over_a_sweep_that_ends_short_of_the_limit_is_no_finding():
     runs = [run(FULL, metrics={"gini": 0.9}), tried("ours", 2, 0.975, 0.7), tried("theirs", 1, 0.995, 0.85)]
-    (verdict,) = decided(runs, "league").verdicts
-    assert verdict.status == "too little evidence" and "stronger settings than theirs" in verdict.text
+    (verdict,) = (results := decided(runs, "league")).verdicts
+    assert verdict.status == "too little evidence" and "stronger settings than “theirs" in verdict.text
+    ours, theirs = (entry(row, METRICS["gini"])[1] for row in results.table("league", max_loss=0.03).to_dict("records"))
+    assert ours.mark == "top" and theirs.text.endswith("?")
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,12 @@ def entrant(sweep: list[Run], metric: str, limit: float) -> Run | None:
     return next(iter(best_first((run for run in sweep if run.mean("ndcg", "valid") >= least), metric, "valid")), None)
 
 
+def stops_short(sweep: list[Run], leader: Run, limit: float) -> bool:
+    """Say whether a method was never tried strongly enough to use up the limit, or to lose as much as the leader."""
+    most = max(loss(run, "ndcg", "valid").value for run in sweep)
+    return bool(most < min(0.8 * limit, loss(leader, "ndcg", "valid").value))
+
+
 def division(methods: list[list[Run]], metric: str, limit: float) -> Iterator[dict[str, Any]]:
     """Yield a row for each method, in the order of validation, with its figures on test.
 
@@ -60,6 +66,8 @@ def division(methods: list[list[Run]], metric: str, limit: float) -> Iterator[di
         if rivals:
             row |= {"against": rivals[place].label, "p_holm": adjusted[max(place - 1, 0)]}
             row |= differences[place].columns("difference")
+            behind = next(sweep for sweep in methods if entered[max(place, 1)] in sweep)
+            row["sweep_too_short"] = stops_short(behind, entered[0], limit)
         yield row
     for sweep in methods:
         if not any(run in entered for run in sweep):
@@ -129,6 +137,5 @@ def judge(found: LeagueAnswer, rows: list[dict[str, Any]], methods: dict[str, li
         standings = {rival: standing(row, rival) for row, rival in zip(rows[1:], rivals, strict=True)}
         rival = min(standings, key=lambda own: WORST_FIRST.index(standings[own]))
         found.status, found.rival, found.lead = standings[rival], rival.label, leader.minus(rival, metric)
-        most = max(spent[run] for run in methods[rival.method])
-        if found.status == Status.DIFFERS and most < min(0.8 * found.max_loss, spent[leader]):
+        if found.status == Status.DIFFERS and rows[1 + rivals.index(rival)]["sweep_too_short"]:
             found.status, found.sweep_too_short = Status.TOO_LITTLE, True

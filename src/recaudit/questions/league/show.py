@@ -27,7 +27,8 @@ def show(view: View) -> Iterator[Table]:
             f"intervals. The places are those on validation, and the rows are in their order within {100 * middle:g}%. "
             "Underlined is the leader on validation, which is bold if it beats the runner-up on "
             "test too. † marks "
-            "a method that is measurably behind the leader after Holm's correction, and ! a loss over the limit."
+            "a method that is measurably behind the leader after Holm's correction, ? one whose settings leave part "
+            "of the limit unused, so that it may only seem behind, and ! a loss over the limit."
         )
         title, main = f"League for {goal}: {dataset}, {model}", model == view.outcomes[dataset].answers.best_model
         yield Table(slug("league", dataset, model, metric), title, caption, header, rows, own, open=main)
@@ -38,10 +39,12 @@ def entry(row: Row, info: MetricInfo) -> list[Cell]:
     if row["outcome"] == NO_SETTING:
         return [Cell(""), Cell("no setting", "meets the limit"), Cell("")]
     gained, lost = change("change", "+.3f")(row), number("loss", ".1%")(row)
-    differs = row.get("p_holm", 1) < 0.05
+    untried = row.get("sweep_too_short") is True
+    differs = row.get("p_holm", 1) < 0.05 and not untried
     ahead = differs and (row["difference"] > 0) == info.higher_is_better
     if row["place"] == 1:
         gained.mark = "winner" if ahead else "top"
-    gained.text += "†" if differs and not ahead and row["place"] > 1 else ""
+    if row["place"] > 1:
+        gained.text += "?" if untried else "†" if differs and not ahead else ""
     lost.text += ("" if row["outcome"] == WITHIN else "!") + (f" ({row['setting']})" if row["setting"] else "")
     return [number("place", "g")(row), gained, lost]
