@@ -113,7 +113,7 @@ def many_runs(plan):
 def applying(policy):
     from recaudit.commands.apply import apply
 
-    apply(None, Path("config.yaml"), [policy], "2023-12-31", None, None, Path(policy.split()[0]))
+    apply(None, Path("config.yaml"), [policy], "2023-12-31", None, None, Path(policy.split()[0]), None)
     print(f"apply {policy}: {process_time():.0f} s, {peak_mb()} MB")
 
 

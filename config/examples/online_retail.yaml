@@ -14,6 +14,7 @@ studies:
       cutoff: [2011-05-13, 2011-06-10, 2011-07-08, 2011-08-05, 2011-09-02, 2011-09-30, 2011-10-28, 2011-11-25]
       horizon_days: 14
       exclude_seen: none
+      keep_candidates: false
     interventions:
       window: {days: [3, 7, 14, 30, 45, 60, 90, 120, 180]}
     models:

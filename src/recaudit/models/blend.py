@@ -35,7 +35,7 @@ class Blend(Model):
     """Mixes what the user has had before, what is trending, and what other users chose together with the user's items.
 
     It is a weighted sum of `again`, `trending` and an item-to-item model, and tunes whatever is not set on validation.
-    That model is EASE on the 4,000 most used items if they have half of the use, and otherwise `itemknn`.
+    That model is EASE on the 4,000 most used items if they have half of the use, and otherwise nearest neighbours.
     """
 
     needs = frozenset({"timestamp"})

@@ -136,6 +136,8 @@ class Outcome(Record):
     """The orders by the question that they answer."""
     pop: dict[str, float]
     """The accuracy of `pop` on full data, by metric."""
+    trending: float | None = None
+    """The nDCG of `trending`, if the study ran it."""
 
 
 class StudyRecord(StepRecord):

@@ -132,6 +132,7 @@ def outcome(results: StudyResults, dataset: DatasetResults, sections: list[Secti
         dataset.answers += section.verdicts(results, dataset)
     pop = {metric: dataset.pop.mean(metric) for metric in ("ndcg", "ndcg_kept", "ndcg_history")}
     bare = Outcome(answers=facts(results, dataset), orders=orders(dataset.runs, results.tables), pop=pop)
+    bare.trending = next((run.mean("ndcg") for run in dataset.yardsticks if run.model == "trending"), None)
     return with_answers(bare, dataset.answers)
 
 

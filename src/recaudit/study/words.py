@@ -14,7 +14,7 @@ from recaudit.runs.plan import Outcome
 def worded(outcome: Outcome, seeds: int) -> DatasetAnswers:
     """Return the answers with their overview, verdicts and checks."""
     found = outcome.answers.model_copy(deep=True)
-    found.overview = overview(found, outcome.pop["ndcg"], seeds)
+    found.overview = overview(found, outcome, seeds)
     for path, text in outcome.decided:
         answer = resolve_name(path).model_validate_json(text)
         # A user's own section gives its verdicts in words.
@@ -55,7 +55,7 @@ def check_of(limit: Limit, verdict: Verdict) -> Check:
     )
 
 
-def overview(found: DatasetAnswers, pop: float, seeds: int) -> str:
+def overview(found: DatasetAnswers, outcome: Outcome, seeds: int) -> str:
     """Describe the data, the test and the model that the verdicts are about."""
     dates = f", from {found.first_date} to {found.last_date}" if found.first_date else ""
     text = (
@@ -72,8 +72,10 @@ def overview(found: DatasetAnswers, pop: float, seeds: int) -> str:
     text += f"recommended {found.k} items to each user, and compared them with {compared}. "
     text += f"The results rest on {counted(found.evaluated_users, 'user')}{each}. "
     text += f"The study was repeated {seeds} times with other random draws. " if seeds > 1 else ""
+    common = f"the most popular items {outcome.pop['ndcg']:.3f}"
+    common += "" if outcome.trending is None else f", or what is trending {outcome.trending:.3f}"
     return text + (
         "Quality is how often, and how high in the list, the right items appeared, on a scale from 0 to 1. With all "
-        f"the data, the recommender “{found.best_model}” reaches {found.best_ndcg:.3f}, and showing everyone the most "
-        f"popular items {pop:.3f}. Brackets give the range in which the true figure probably lies (95%)."
+        f"the data, the recommender “{found.best_model}” reaches {found.best_ndcg:.3f}, and showing everyone "
+        f"{common}. Brackets give the range in which the true figure probably lies (95%)."
     )

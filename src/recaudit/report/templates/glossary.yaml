@@ -22,7 +22,7 @@ minimizing users: The users whose rows a policy deletes, and who are evaluated. 
 share kept: A run's nDCG divided by that of `full`, for the same users.
 enough: A policy is enough if the whole interval of its share kept reaches the goal, which is 90% unless `keep` says otherwise.
 confirmed: A policy is confirmed, and holds, if it is enough on both validation and test, and its model gains from personal data.
-data budget: Of the policies that are enough on validation, the one that deletes most.
+data budget: Of the policies that are enough both on validation and on test, the one that deletes most.
 seen list: A list of every item that each user has had. It keeps deleted items out of their lists, and is personal data.
 re-ranker: A method that picks each user's list anew from the model's best items, the pool, to make it fairer.
 exposure: The number of lists that an item, or a provider's items, appear in.
@@ -30,7 +30,10 @@ provider: Whoever supplies an item, such as a seller or an artist. Unless the da
 head and tail: The head is the most popular fifth of the items, and the tail is the rest.
 activity: The users' groups by their number of training rows, which are the thirds `low`, `medium` and `high`.
 pop: The model that shows everyone the most popular items. Every study runs it, as the least that a model should beat.
-floor: A model that is not personal, which is `pop` or `random`. It is shown for comparison, and never advised.
+trending: The model that shows everyone what the most users have had lately. A study that splits by time runs it too.
+again: The model that shows each user what they have had often and lately. A study in which repeats count runs it too.
+blend: The model that mixes what is trending, what the user had before, and what others chose with those items.
+floor: A model that is not personal, which is `pop`, `trending` or `random`. It is shown for comparison, and never advised.
 front: The runs that no other run beats on both accuracy and one measure of fairness.
 interval: The range in brackets or in small type. In 95 of 100 such studies, it would hold the true value.
 p-value: How often chance alone would give a difference this large. Below 0.05, the difference counts as measurable.
