@@ -18,8 +18,18 @@ from recaudit.results.ownership import StudyFolder, inner_files
 from recaudit.warm import client
 from recaudit.warm.start import start as start_warm
 
-# A job reads its files and settings from standard input, as a study's would not fit on a command line.
-RUN_SCRIPT = "printf '%s\\n' {params.files:q} {params.settings:q} | {params.script} {log:q}"
+RUN_SCRIPT = "{params.job} {log:q}"
+# The split's parts, and the training rows after the intervention if the run has one.
+TRAINING_ROWS = {part: f"split/{part}.parquet" for part in ("train", "valid", "test")}
+TRAINING_ROWS |= {"split": "split/step.json", "kept": "kept/train.parquet"}
+# The tables behind a method's context, of which a job gets those that its `needs` ask for.
+CONTEXT = {
+    "user_groups": "user_groups/groups.parquet",
+    "item_groups": "item_groups/groups.parquet",
+    "categories": "item_groups/categories.parquet",
+    "valid_users": "validation/users.parquet",
+    "valid_lists": "validation/lists.parquet",
+}
 CHECKSUMS = {}
 
 
@@ -41,15 +51,16 @@ def planned(name):
     return step
 
 
-def upstream(role, file):
-    """Name one file of the step that has this role for the job, or none if there is no such step."""
+def upstream(**files):
+    """Name input files, each given as `role/file`. One is left out if no step has that role for the job."""
+    wanted = [(name, *path.split("/")) for name, path in files.items()]
 
     @signed
-    def path(wildcards):
-        source = planned(wildcards.step).inputs.get(role)
-        return f"{source.folder}/{file}" if source else []
+    def paths(wildcards):
+        sources = planned(wildcards.step).inputs
+        return {name: f"{sources[role].folder}/{file}" for name, role, file in wanted if role in sources}
 
-    return path
+    return unpack(paths)
 
 
 def every(stage, file):
@@ -60,26 +71,6 @@ def every(stage, file):
 
 
 @signed
-def training_rows(wildcards):
-    """Name the split's parts, and the training rows after the intervention if the run has one."""
-    files = {part: upstream("split", f"{part}.parquet") for part in ("train", "valid", "test")}
-    files |= {"split": upstream("split", "step.json"), "kept": upstream("kept", "train.parquet")}
-    return {name: path for name, find in files.items() if (path := find(wildcards))}
-
-
-@signed
-def context(wildcards):
-    """Name the tables behind a method's context, which are those that its `needs` ask for."""
-    files = {
-        "user_groups": upstream("user_groups", "groups.parquet"),
-        "item_groups": upstream("item_groups", "groups.parquet"),
-        "categories": upstream("item_groups", "categories.parquet"),
-        "valid_users": upstream("validation", "users.parquet"),
-        "valid_lists": upstream("validation", "lists.parquet"),
-    }
-    return {name: path for name, find in files.items() if (path := find(wildcards))}
-
-
 def raw_files(wildcards):
     """Name the files from outside the cache. Their content is in the step's name, so their times say nothing."""
     step = planned(wildcards.step)
@@ -90,29 +81,24 @@ def raw_files(wildcards):
     return [ancient(path) for path in [*nameable, *(download.record for download in step.after)]]
 
 
-@signed
-def step_settings(wildcards):
-    """Return the settings from the config that the job's script is given."""
-    return json.dumps(planned(wildcards.step).settings)
+@cache
+def runner(stage):
+    """Return the command that runs a stage's script."""
+    return f"{PYTHON} -I -S {shlex.join([client.__file__, str(script(stage))])}"
 
 
 @signed
-def named_files(wildcards, input, output):
-    """Return the rule's files by name, for its script."""
+def job_command(wildcards, input, output):
+    """Return the command of a job. It reads its files and settings from standard input, which has no limit of size.
+
+    As a function of the output, this is neither searched for wildcards nor a reason to rerun when Python has moved.
+    """
     step = planned(wildcards.step)
     raw = {} if step.stage == "download" else {name: str(file.path) for name, file in step.files.items()}
     inputs = {name: path if isinstance(path, str) else list(path) for name, path in input.items() if name != "raw"}
-    return json.dumps({"input": inputs, "output": dict(output.items()), "raw": raw})
-
-
-def python_script(stage):
-    """Return the command that runs a stage's script.
-
-    It is a function of the output, so that Snakemake neither takes braces in its paths for wildcards nor reruns the job
-    when Python has moved.
-    """
-    command = f"{PYTHON} -I -S {shlex.join([client.__file__, str(script(stage))])}"
-    return signed(lambda wildcards, output: command)
+    files = {"input": inputs, "output": dict(output.items()), "raw": raw}
+    lines = shlex.join(map(json.dumps, [files, step.settings]))
+    return "printf '%s\\n' " + lines + " | " + runner(step.stage)
 
 
 @signed

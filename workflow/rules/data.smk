@@ -14,9 +14,7 @@ rule download:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("download"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -36,8 +34,6 @@ rule read:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("read"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT

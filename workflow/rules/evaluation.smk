@@ -4,12 +4,14 @@
 rule evaluate:
     """Measure one run on the validation and test rows."""
     input:
-        unpack(training_rows),
-        unpack(context),
-        users=upstream("split", "users.parquet"),
-        ranking=upstream("ranking", "ranking.parquet"),
-        reranked=upstream("reranked", "lists.parquet"),
-        strangers=upstream("strangers", "strangers.parquet"),
+        upstream(
+            **TRAINING_ROWS,
+            **CONTEXT,
+            users="split/users.parquet",
+            ranking="ranking/ranking.parquet",
+            reranked="reranked/lists.parquet",
+            strangers="strangers/strangers.parquet",
+        ),
     output:
         lists=CACHE / "evaluate/{step}/lists.parquet",
         by_user=CACHE / "evaluate/{step}/users.parquet",
@@ -24,9 +26,7 @@ rule evaluate:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("evaluate"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -34,13 +34,15 @@ rule evaluate:
 rule attack_rows:
     """Measure what an attacker learns from the kept rows. No model has a part in it."""
     input:
-        unpack(context),
-        train=upstream("split", "train.parquet"),
-        events=upstream("split", "events.parquet"),
-        users=upstream("split", "users.parquet"),
-        split=upstream("split", "step.json"),
-        prepared=upstream("prepared", "prepared.npz"),
-        kept=upstream("kept", "train.parquet"),
+        upstream(
+            **CONTEXT,
+            train="split/train.parquet",
+            events="split/events.parquet",
+            users="split/users.parquet",
+            split="split/step.json",
+            prepared="prepared/prepared.npz",
+            kept="kept/train.parquet",
+        ),
     output:
         record=CACHE / "attack_rows/{step}/step.json",
     log:
@@ -51,9 +53,7 @@ rule attack_rows:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("attack_rows"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -79,8 +79,6 @@ rule aggregate:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("aggregate"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT

@@ -4,12 +4,14 @@
 rule train:
     """Tune one model, and store the winner's ranking."""
     input:
-        unpack(training_rows),
-        unpack(context),
-        users=upstream("split", "users.parquet"),
-        events=upstream("split", "events.parquet"),
-        kept_events=upstream("kept", "events.parquet"),
-        tuned=upstream("tuned", "step.json"),
+        upstream(
+            **TRAINING_ROWS,
+            **CONTEXT,
+            users="split/users.parquet",
+            events="split/events.parquet",
+            kept_events="kept/events.parquet",
+            tuned="tuned/step.json",
+        ),
         raw=raw_files,
     output:
         ranking=CACHE / "train/{step}/ranking.parquet",
@@ -25,9 +27,7 @@ rule train:
         runtime=training_minutes,
         mem_mb=memory,
     params:
-        script=python_script("train"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -35,9 +35,7 @@ rule train:
 rule lists:
     """Take another system's lists as a ranking."""
     input:
-        train=upstream("split", "train.parquet"),
-        valid=upstream("split", "valid.parquet"),
-        test=upstream("split", "test.parquet"),
+        upstream(train="split/train.parquet", valid="split/valid.parquet", test="split/test.parquet"),
         raw=raw_files,
     output:
         ranking=CACHE / "lists/{step}/ranking.parquet",
@@ -50,9 +48,7 @@ rule lists:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("lists"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -60,8 +56,7 @@ rule lists:
 rule validate:
     """Score a ranking on the validation rows, if a method needs that."""
     input:
-        unpack(training_rows),
-        ranking=upstream("ranking", "ranking.parquet"),
+        upstream(**TRAINING_ROWS, ranking="ranking/ranking.parquet"),
     output:
         valid_users=CACHE / "validate/{step}/users.parquet",
         valid_lists=CACHE / "validate/{step}/lists.parquet",
@@ -74,9 +69,7 @@ rule validate:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("validate"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -84,9 +77,7 @@ rule validate:
 rule rerank:
     """Re-rank a stored ranking."""
     input:
-        unpack(training_rows),
-        unpack(context),
-        ranking=upstream("ranking", "ranking.parquet"),
+        upstream(**TRAINING_ROWS, **CONTEXT, ranking="ranking/ranking.parquet"),
     output:
         lists=CACHE / "rerank/{step}/lists.parquet",
         record=CACHE / "rerank/{step}/step.json",
@@ -98,8 +89,6 @@ rule rerank:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("rerank"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT

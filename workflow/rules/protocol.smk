@@ -4,9 +4,7 @@
 rule split:
     """Filter, sample and merge the rows, choose the minimizing users, and split their rows."""
     input:
-        unpack(context),
-        rows=upstream("read", "rows.parquet"),
-        read=upstream("read", "step.json"),
+        upstream(**CONTEXT, rows="read/rows.parquet", read="read/step.json"),
     output:
         train=CACHE / "split/{step}/train.parquet",
         valid=CACHE / "split/{step}/valid.parquet",
@@ -22,9 +20,7 @@ rule split:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("split"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -32,10 +28,12 @@ rule split:
 rule user_groups:
     """Label the users."""
     input:
-        train=upstream("split", "train.parquet"),
-        valid=upstream("split", "valid.parquet"),
-        test=upstream("split", "test.parquet"),
-        users=upstream("split", "users.parquet"),
+        upstream(
+            train="split/train.parquet",
+            valid="split/valid.parquet",
+            test="split/test.parquet",
+            users="split/users.parquet",
+        ),
         raw=raw_files,
     output:
         user_groups=CACHE / "user_groups/{step}/groups.parquet",
@@ -48,9 +46,7 @@ rule user_groups:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("user_groups"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -58,10 +54,12 @@ rule user_groups:
 rule item_groups:
     """Label the items, and find the head and the tail."""
     input:
-        train=upstream("split", "train.parquet"),
-        valid=upstream("split", "valid.parquet"),
-        test=upstream("split", "test.parquet"),
-        user_groups=upstream("user_groups", "groups.parquet"),
+        upstream(
+            train="split/train.parquet",
+            valid="split/valid.parquet",
+            test="split/test.parquet",
+            user_groups="user_groups/groups.parquet",
+        ),
         raw=raw_files,
     output:
         item_groups=CACHE / "item_groups/{step}/groups.parquet",
@@ -75,9 +73,7 @@ rule item_groups:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("item_groups"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -85,8 +81,7 @@ rule item_groups:
 rule prepare_strategy:
     """Do what all sizes of a strategy have in common, such as fitting its proxy."""
     input:
-        train=upstream("split", "train.parquet"),
-        users=upstream("split", "users.parquet"),
+        upstream(train="split/train.parquet", users="split/users.parquet"),
     output:
         prepared=CACHE / "prepare_strategy/{step}/prepared.npz",
         record=CACHE / "prepare_strategy/{step}/step.json",
@@ -98,9 +93,7 @@ rule prepare_strategy:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("prepare_strategy"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -108,12 +101,14 @@ rule prepare_strategy:
 rule intervene:
     """Minimize or rebalance the training rows."""
     input:
-        unpack(context),
-        train=upstream("split", "train.parquet"),
-        events=upstream("split", "events.parquet"),
-        users=upstream("split", "users.parquet"),
-        split=upstream("split", "step.json"),
-        prepared=upstream("prepared", "prepared.npz"),
+        upstream(
+            **CONTEXT,
+            train="split/train.parquet",
+            events="split/events.parquet",
+            users="split/users.parquet",
+            split="split/step.json",
+            prepared="prepared/prepared.npz",
+        ),
     output:
         kept=CACHE / "intervene/{step}/train.parquet",
         events=CACHE / "intervene/{step}/events.parquet",
@@ -126,8 +121,6 @@ rule intervene:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("intervene"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT

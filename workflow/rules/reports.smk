@@ -4,8 +4,7 @@
 rule report:
     """Render a study's tables, figures and page."""
     input:
-        tables=upstream("tables", "tables"),
-        study=upstream("tables", "step.json"),
+        upstream(tables="tables/tables", study="tables/step.json"),
         raw=raw_files,
     output:
         page=CACHE / "report/{step}/report.html",
@@ -28,9 +27,7 @@ rule report:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("report"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT
 
@@ -52,8 +49,6 @@ rule compare:
     resources:
         mem_mb=memory,
     params:
-        script=python_script("compare"),
-        settings=step_settings,
-        files=named_files,
+        job=job_command,
     shell:
         RUN_SCRIPT

@@ -87,7 +87,8 @@ def time_columns(cells: pd.DataFrame, ids: dict[str, str]) -> list[TimeColumn]:
     for name in (name for name in cells if name not in ids.values()):
         if (ways := readings(cells[name])) is None:
             continue
-        owners = [side for side, key in ids.items() if settles(as_text(cells[key]), as_text(cells[name]))]
+        times = cells[name] if is_datetime64_any_dtype(cells[name]) else as_text(cells[name])
+        owners = [side for side, key in ids.items() if settles(as_text(cells[key]), times)]
         column = TimeColumn(name, ways, next(iter(owners), None), bool(named([name], NOT_OF_THE_EVENT)))
         if not is_epoch(cells[name]) or named([name], TIMES):
             found.append(column)

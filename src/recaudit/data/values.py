@@ -21,7 +21,11 @@ def distinct_values(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
         # These cells may be lists, or of mixed types that compare as equal.
         column = column.map(text_of, na_action="ignore").astype("str")
     codes, found = pd.factorize(column)
-    if not isinstance(found.dtype, pd.StringDtype):
+    if found.dtype.kind in "iu":
+        found = found.astype("int64[pyarrow]" if found.dtype.kind == "i" else "uint64[pyarrow]").astype(
+            "string[pyarrow]"
+        )
+    elif not isinstance(found.dtype, pd.StringDtype):
         found = [text_of(value) for value in found.tolist()]
     values = pd.Series(found, dtype="str").str.strip(BLANKS)
     return codes.astype(np.int32), values.mask(values == "")

@@ -24,7 +24,7 @@ def list_checks(runs: list[Run]) -> Findings:
 
     bare = ((repeat.records.ranking.users_without_rows, run) for run in runs for repeat in run.all_repeats)
     count, run = max(bare, key=lambda pair: pair[0])
-    found = f"Users with no row to learn from got the list that is the same for everybody: at most {count:,}, under {run.label}."
+    found = f"Users with no row to learn from got the list for strangers: at most {count:,}, under {run.label}."
     yield "users left with no positives", found if count else None
 
     run = max(runs, key=lambda run: run.seeds("users_without_list").max())

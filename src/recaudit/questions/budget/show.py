@@ -77,8 +77,8 @@ def budget_tables(view: View) -> Iterator[Table]:
         "nDCG, which chance alone does to some."
     )
     chosen = (
-        f"The smallest tried size that holds, or else that is enough on validation, or none. {meanings} The columns from that share "
-        f"on are from test, and about all these users. "
+        f"The smallest tried size that holds, or else that is enough on validation, or none. {meanings} "
+        "The columns from that share on are from test, and about all these users. "
         "The fairness changes are those of the study's own lists."
     )
     key = {"policy": text("run")} | labels("history", "scope")
