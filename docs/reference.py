@@ -14,7 +14,7 @@ from recaudit.config.datasets import Columns, Dataset, File, Items, ListColumns,
 from recaudit.config.paper import Paper, PaperFigure, PaperTable
 from recaudit.config.protocol import Protocol
 from recaudit.config.schema import Claim, Config, Departure, Printed, Questions, Study
-from recaudit.config.where import Condition
+from recaudit.data.conditions import Condition
 from recaudit.metrics.base import Metric
 from recaudit.plan.grid import built_in, catalogue
 from recaudit.report.page import glossary

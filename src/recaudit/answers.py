@@ -61,6 +61,11 @@ class Risk(BaseModel):
     status: Status | None = None
 
 
+def label_of(name: str, settings: dict[str, Any]) -> str:
+    """Write a policy for `recaudit apply --policy`, which finds settings with several values in the study's entry."""
+    return " ".join([name, *(f"{key}={own}" for key, own in settings.items() if not isinstance(own, dict | list))])
+
+
 class PolicyAnswer(BaseModel):
     """One policy that was tried, and how it did."""
 
@@ -101,7 +106,7 @@ class PolicyAnswer(BaseModel):
     @property
     def label(self) -> str:
         """The policy as `recaudit apply --policy` takes it."""
-        return " ".join([self.name, *(f"{key}={value}" for key, value in self.settings.items())])
+        return label_of(self.name, self.settings)
 
 
 class RecommendationAnswer(BaseModel):

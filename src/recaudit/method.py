@@ -31,6 +31,8 @@ class Method(Settings):
     """
     default_sweep: ClassVar[dict[str, list[Any]]] = {}
     """For each setting that trades accuracy for fairness, what `sweep` in a config means, from mild to strong."""
+    unswept: ClassVar[frozenset[str]] = frozenset()
+    """The settings whose list is one value, and no sweep."""
 
 
 def build(path: str, settings: dict[str, Any]) -> Any:

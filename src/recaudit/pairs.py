@@ -15,16 +15,28 @@ def as_text(ids: Any) -> pa.Array:
     return found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found
 
 
-def distinct(*columns: pd.Series) -> pd.Index:
+def coded(ids: pd.Series | pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """Return a code for each id, and the ids that the codes stand for."""
+    if isinstance(ids, pd.Series) and isinstance(ids.dtype, pd.CategoricalDtype) and len(ids) > len(ids.cat.categories):
+        return ids.array.codes, ids.cat.categories
+    codes, names = pd.factorize(ids)
+    return codes, names
+
+
+def distinct(*columns: pd.Series | pd.Index) -> pd.Index:
     """Return the ids that occur in these columns, sorted, so that row order has no effect."""
-    names = pa.chunked_array([as_text(column.unique()) for column in columns], pa.large_string()).unique()
-    return pd.Index(pd.array(names.sort(), dtype="str"))
+    present = [
+        as_text(names).filter(np.bincount(codes[codes >= 0], minlength=len(names)) > 0)
+        for codes, names in map(coded, columns)
+    ]
+    names = present[0] if len(present) == 1 else pa.chunked_array(present, pa.large_string())
+    return pd.Index(pd.array(names.unique().sort(), dtype="str"))
 
 
 def encode(ids: pd.Series | pd.Index, index: pd.Index) -> np.ndarray:
     """Return each id's position in `index`, or -1 for an id that is not in it."""
     # Each distinct id is looked up once, however many rows have it.
-    codes, names = pd.factorize(ids)
+    codes, names = coded(ids)
     found: np.ndarray = pc.index_in(as_text(names), as_text(index)).fill_null(-1).to_numpy()
     return found[codes]
 

@@ -54,6 +54,10 @@ def write_table(frame: "pd.DataFrame", path: Path) -> None:
 
     # Without the Arrow schema, categorical ids read back as plain text.
     table = pa.Table.from_pandas(frame, preserve_index=False)
+    for place, column in enumerate(table.columns):
+        if pa.types.is_dictionary(column.type) and len(column) < 4 * len(frame.iloc[:, place].cat.categories):
+            # Parquet would store every category, also those of rows that are gone.
+            table = table.set_column(place, table.column_names[place], column.cast(column.type.value_type))
     pq.write_table(table, path, store_schema=False, compression="zstd", write_page_checksum=True)
 
 

@@ -108,6 +108,7 @@ rule intervene:
             users="split/users.parquet",
             split="split/step.json",
             prepared="prepared/prepared.npz",
+            marked="marked/rows.parquet",
         ),
     output:
         kept=CACHE / "intervene/{step}/train.parquet",

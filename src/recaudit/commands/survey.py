@@ -27,7 +27,10 @@ SIZES = (1, 3, 5, 10, 20, 50, 100, 200, 500, 1000)
 CUTOFFS, MOST_WINDOWS = 8, 9
 REPEATS = 0.1
 """From this share of repeats on, users evidently come back for the same items."""
+WEAK = r"(?<!re)view|click|impression|browse|visit|search"
 LARGEST_EASE = 15_000
+ENOUGH_RETURNING = 4000
+"""With this many returning users at each cutoff, the interval is mostly that between the cutoffs."""
 
 
 @dataclass
@@ -44,6 +47,8 @@ class Times:
     horizon: int | None = None
     cutoffs: list[str] = field(default_factory=list)
     days: list[int] = field(default_factory=list)
+    evaluate_users: int | None = None
+    """How many users to draw for the evaluation, if far more come back than a verdict needs."""
     repeats: float | None = None
     """The share of the known users' pairs after the cutoffs that they had before."""
 
@@ -80,8 +85,15 @@ class Survey:
     crawlers: dict[str, float] = field(default_factory=dict)
     returns: int = 0
     events: list[str] = field(default_factory=list)
+    """The kinds of events, the most frequent first."""
     sizes: list[int] = field(default_factory=lambda: [5, 20, 50])
     small_enough_for_ease: bool = True
+
+    @property
+    def weak_events(self) -> list[str]:
+        """The kinds of events that show least interest: those whose name says so, or else the most frequent."""
+        named = [event for event in self.events if re.search(WEAK, event.casefold())]
+        return [] if len(self.events) < 2 else named if 0 < len(named) < len(self.events) else self.events[:1]
 
 
 def opened(path: Path) -> tuple[InputTable, bool, bool]:
@@ -178,6 +190,9 @@ def fit_time(found: Survey, column: TimeColumn, cells: pd.Series, rows: pd.DataF
     history = (np.median(cutoffs) - first) / DAY - horizon if cutoffs else 0
     if days := [days for days in WINDOWS if days < history][-MOST_WINDOWS:]:
         times.horizon, times.cutoffs, times.days = horizon, list(map(written, cutoffs)), days
+        returning = np.median([calendar.returning(cutoff, cutoff + horizon * DAY) for cutoff in cutoffs])
+        if "user" in dated and returning > 2 * ENOUGH_RETURNING:
+            times.evaluate_users = int(round(dated["user"].nunique() * ENOUGH_RETURNING / returning, -3))
 
 
 def repeated(rows: pd.DataFrame, cutoffs: list[float], horizon: float) -> float:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
 
 from recaudit.config.dialect import Dialect
-from recaudit.config.where import Condition, as_list
+from recaudit.data.conditions import Condition, as_list, asked_of
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.method import Settings
 from recaudit.times import check_format
@@ -171,3 +171,9 @@ class Dataset(Dialect):
         if self.path and not self.format:
             raise ValueError("`path` is a folder in a built-in `format`; name a single file with `interactions`")
         return self
+
+    def reading(self) -> dict[str, Any]:
+        """Return the settings with which its interactions are read, apart from their columns and their feedback."""
+        plain = self.model_dump(include={"missing_ids", "missing_times", "decimal", "date_format", "time_unit"})
+        grades = next(iter(self.grades.values()), None)
+        return plain | {"dialect": self.dialect(), "where": asked_of(self.where), "grades": grades}

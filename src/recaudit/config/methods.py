@@ -11,7 +11,7 @@ from recaudit.config import limits
 from recaudit.config.classes import find
 from recaudit.config.mistakes import ConfigError, Mistakes, Place, validate
 from recaudit.config.protocol import Protocol
-from recaudit.config.where import as_list
+from recaudit.data.conditions import as_list
 from recaudit.method import Settings
 from recaudit.models.base import Model
 from recaudit.models.general import TRAINER, General, as_number, catalogue
@@ -126,6 +126,7 @@ def sweep(
         entry, mistakes = dict(entry), Mistakes()
         path, kind = find(name, entry, builtin, base, (*place, name))
         space = axes(with_sweeps(entry, kind), (*place, name), mistakes)
+        space |= {key: [entry[key]] for key in kind.unswept & entry.keys()}
         for method in combinations(kind, space, limits.SWEEP, (*place, name), mistakes):
             choice = Choice(name, path, given(method, entry), method)
             if choice not in choices:

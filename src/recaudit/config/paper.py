@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from recaudit.config.where import Names, as_list
+from recaudit.data.conditions import Names, as_list
 from recaudit.method import Settings
 
 FileName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,59}$")]

@@ -8,6 +8,8 @@ from recaudit.config import limits
 from recaudit.method import Settings
 from recaudit.times import moment, written
 
+MOST_CUTOFFS = 100
+
 
 def by_name(value: Any) -> Any:
     """Sort settings by name at every depth, so that the order in which they are written changes nothing."""
@@ -41,13 +43,22 @@ class Protocol(Settings):
         description="In place of `split`: this many test rows, and as many validation rows, for each user. "
         "A user who would have no row left is trained on but not evaluated.",
     )
-    cutoff: Literal["auto"] | list[str] | None = Field(
+    cutoff: Literal["auto"] | int | list[str] | None = Field(
         None,
-        description="In place of `split`: a date, or several, at which everybody's rows are cut. `auto` is three, as "
-        "late as the data allows and two horizons apart. See [Methods](methods.md#cutoffs).",
+        description="In place of `split`: a date, or several, at which everybody's rows are cut. A number gives so many, "
+        "as late as the data allows and two horizons apart, and `auto` gives three. See [Methods](methods.md#cutoffs).",
     )
     horizon_days: float | None = Field(
-        None, gt=0, description="The time after a cutoff whose rows are the test. Default: a tenth of the data's span."
+        None,
+        gt=0,
+        description="The time after a cutoff whose rows are the test. Default: a tenth of the data's span, "
+        "or less if a number of cutoffs needs that.",
+    )
+    evaluate_users: int | None = Field(
+        None,
+        ge=1,
+        description="Under a cutoff, evaluate only a random sample of this many users. Unlike under `sample_users`, "
+        "the policy and the model still get everybody's rows.",
     )
     splitter: Entry = Field(
         {}, description="In place of `split` and `holdout`: a splitter of your own, as `{class: module:Class}`."
@@ -106,9 +117,11 @@ class Protocol(Settings):
         """Write each date in one way, whether YAML read it as a date or as text."""
         if given is None or given == "auto":
             return given
+        if type(given) is int and 1 <= given <= MOST_CUTOFFS:
+            return given
         dates = [written(moment(one)) for one in (given if isinstance(given, list) else [given])]
         if not 0 < len(set(dates)) == len(dates) <= limits.SEEDS:
-            raise ValueError(f"give `auto`, or from 1 to {limits.SEEDS:,} different dates")
+            raise ValueError(f"give `auto`, a number, or from 1 to {limits.SEEDS:,} different dates")
         return dates
 
     def pick(self, *names: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from recaudit.config import limits
 from recaudit.config.datasets import Dataset
 from recaudit.config.paper import Paper
 from recaudit.config.protocol import Entry, Protocol
-from recaudit.config.where import Names, as_list
+from recaudit.data.conditions import Names, as_list
 from recaudit.method import Settings
 
 Methods = Annotated[dict[str, Entry], BeforeValidator(lambda value: {} if value is None else value)]

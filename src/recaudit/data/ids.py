@@ -9,6 +9,8 @@ from recaudit.data.layout import MISSING_LABELS
 from recaudit.data.origin import Origin, counted
 from recaudit.data.values import EXPONENT, distinct_values, is_single_precision, spread
 
+NO_ID = " "
+"""Stands for an empty id in a whole log. No real one is a space, since ids are trimmed."""
 # Spreadsheets write numbers from this size on as 1.23457E+11, without their last digits.
 ROUNDED_FROM = 10**11
 

@@ -1,17 +1,19 @@
 """Read users' own files of interactions, attributes and ready lists into canonical tables."""
 
+from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
 from recaudit.data import canonical
+from recaudit.data.conditions import Conditions
 from recaudit.data.listfile import open_lists
 from recaudit.data.origin import Ledger
 from recaudit.data.spelling import LIST_MARK
 from recaudit.data.tables import InputTable
 from recaudit.data.values import as_text
-from recaudit.data.where import Where
+from recaudit.data.where import Where, marks
 
 
 def read_parts(settings: dict[str, Any], files: dict[str, str], ledger: Ledger) -> dict[str, pd.DataFrame]:
@@ -56,22 +58,35 @@ def interactions(
     missing_times: str = "error",
     time_unit: str = "s",
     grades: dict[str, float] | None = None,
+    only: Sequence[Conditions] = (),
     ledger: Ledger | None = None,
 ) -> pd.DataFrame:
     """Read `user`, `item` and, where `columns` names them, `rating` and `timestamp`.
 
-    `columns` maps our names to the file's, and `dialect` holds the settings of a `Layout`.
+    `columns` maps our names to the file's, and `dialect` holds the settings of a `Layout`. Each of `only` adds a column
+    that marks the rows which meet it.
     """
     table = InputTable(path, [columns["user"], columns["item"]], ledger, decimal=decimal, **dialect)
-    # The prefix keeps these columns apart from ours, since `where` may test one that is also read as `rating`.
-    tested = {f"where {name}": name for name in (where.conditions if where else ())}
-    rows = table.read(columns | tested)
-    if where and tested:
-        rows = rows.loc[where.choose(table.origin, rows[list(tested)].rename(columns=tested)), list(columns)]
+    rows, tested = with_tested(table, columns, [where.conditions if where else {}, *only])
+    if only:
+        rows = rows.join(marks(table.origin, tested, only, decimal, date_format, must_occur=("in", "not")))
+    if where and where.conditions:
+        rows = rows.loc[where.choose(table.origin, tested)]
+    del tested
     rows = canonical.interactions(
         table.origin, rows, feedback, decimal, date_format, missing_ids, time_unit, grades, missing_times
     )
     return rows.reset_index(drop=True)
+
+
+def with_tested(
+    table: InputTable, columns: dict[str, str], conditions: Sequence[Conditions]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Read `columns` under our names, and beside them the columns that any of the conditions test, under theirs."""
+    # The prefix keeps these columns apart from ours, since `where` may test one that is also read as `rating`.
+    tested = {f"where {name}": name for own in conditions for name in own}
+    cells = table.read(columns | tested)
+    return cells[list(columns)], cells[list(tested)].rename(columns=tested)
 
 
 def attributes(

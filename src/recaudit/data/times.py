@@ -49,8 +49,11 @@ def parsed(origin: Origin, column: pd.Series, date_format: str | None, unit: str
     epoch = None if date_format or is_datetime64_any_dtype(column) else epoch_numbers(origin, column)
     if epoch is None:
         return dates(column, date_format)
-    # Without a division, large whole numbers keep all their digits, and so their order.
-    return epoch if unit == "s" else epoch / PER_SECOND[unit]
+    if unit == "s":
+        # Without a division, large whole numbers keep all their digits, and so their order.
+        return epoch
+    # Rounding must not carry a time into the next second, where a period may start.
+    return (epoch / PER_SECOND[unit]).clip(upper=np.nextafter((epoch // PER_SECOND[unit] + 1).astype(float), 0))
 
 
 def whole(seconds: pd.Series) -> pd.Series:

@@ -1,31 +1,33 @@
 """Choose the rows that a dataset's `where` asks for, and count the others."""
 
 import operator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from recaudit.data.conditions import Conditions, mark_of
 from recaudit.data.ids import without_decimals
 from recaudit.data.labels import essence
 from recaudit.data.origin import Ledger, Origin
 from recaudit.data.spelling import text_of
 from recaudit.data.times import dates, is_blank, refuse_unread
 from recaudit.data.values import NUMBER, as_text, distinct_values, numbers
-from recaudit.errors import InputError
+from recaudit.errors import InputError, nearest
 
 BOUNDS = {"above": operator.gt, "below": operator.lt, "at_least": operator.ge, "at_most": operator.le}
 
 
 @dataclass
 class Where:
-    """Apply a dataset's conditions, which are keyed by column and described by `config.where.Condition`.
+    """Apply a dataset's conditions, which are keyed by column and described by `conditions.Condition`.
 
     One instance serves all parts of a split. `seen` gathers the values that occur in them, for `note_unmatched`.
     """
 
-    conditions: dict[str, dict[str, Any]]
+    conditions: Conditions
     decimal: str | None = None
     date_format: str | None = None
     may_leave_none: bool = False
@@ -86,13 +88,40 @@ class Where:
         )
         return seconds
 
+    def unmatched(self, keys: Collection[str] = ("in", "not")) -> Iterator[tuple[str, int, str]]:
+        """Yield each listed value that no row has, after its column and its number in the list."""
+        for name, present in self.seen.items():
+            for listed in (self.conditions[name].get(key, []) for key in keys):
+                for place, (value, wanted) in enumerate(zip(listed, comparable(listed), strict=True), start=1):
+                    if wanted not in present:
+                        yield name, place, value
+
     def note_unmatched(self, ledger: Ledger) -> None:
         """Point out listed values that no row has. The notes are passed on, and any value could name a person."""
-        for name, present in self.seen.items():
-            for key in ("in", "not"):
-                for place, wanted in enumerate(comparable(self.conditions[name].get(key, [])), start=1):
-                    if wanted not in present:
-                        ledger.notes.append(f"No row has value number {place} of those that `where` lists for {name}.")
+        for name, place, _ in self.unmatched():
+            ledger.notes.append(f"No row has value number {place} of those that `where` lists for {name}.")
+
+
+def marks(
+    origin: Origin,
+    cells: pd.DataFrame,
+    only: Sequence[Conditions],
+    decimal: str | None,
+    date_format: str | None,
+    must_occur: Collection[str],
+) -> pd.DataFrame:
+    """Return a column for each of a policy's sets of conditions, which marks the rows that meet it.
+
+    A value under one of the keys `must_occur` that no row has is refused, since a typo changes what is deleted.
+    """
+    found = pd.DataFrame(index=cells.index)
+    for conditions in only:
+        where = Where(conditions, decimal, date_format, may_leave_none=True)
+        found[mark_of(conditions)] = cells.index.isin(where.choose(replace(origin, ledger=Ledger()), cells))
+        for name, _, value in where.unmatched(must_occur if len(cells) else ()):
+            hint = nearest(value, sorted(filter(None, where.seen[name])))
+            raise InputError(f"{origin.name}: `only` lists '{value}', but no row has that {name}. {hint}")
+    return found
 
 
 def comparable(values: list[Any]) -> list[str]:

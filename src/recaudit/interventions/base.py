@@ -28,6 +28,10 @@ class Intervention(Method):
     """If it defines `prepare`, the settings that this reads. Runs that agree on them share one call."""
     settles: ClassVar[bool] = True
     """Whether applying it to the rows that it kept deletes nothing more."""
+    needs_cutoff: ClassVar[bool] = False
+    """Whether it makes sense only as of a date, on single events."""
+    applies: ClassVar[bool] = True
+    """Whether `recaudit apply` can carry it out, by deleting rows."""
 
     @abstractmethod
     def apply(self, rows: pd.DataFrame, context: Context) -> pd.DataFrame:

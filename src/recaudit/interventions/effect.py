@@ -19,7 +19,7 @@ def context_for(
     method: Intervention, rows: pd.DataFrame, audience: pd.Index, seed: int, known: Known | None = None, **facts: Any
 ) -> Context:
     """Return an intervention's context. `facts` are its other fields, such as `threshold` and `as_of`."""
-    users, stream = audience.union(distinct(rows["user"])), f"intervene {type(method).__name__}"
+    users, stream = distinct(audience, rows["user"]), f"intervene {type(method).__name__}"
     return Context(
         users=users,
         items=distinct(rows["item"]),
@@ -44,7 +44,7 @@ def intervene(
     needed = [column for column in ("user", "item", "rating") if column in rows]
     if not isinstance(kept, pd.DataFrame) or not set(needed) <= set(kept) or kept[needed].isna().any(axis=None):
         raise InputError(f"{name}.apply must return a data frame with a {', '.join(needed)} in every row.")
-    return kept.astype({"user": "str", "item": "str"})
+    return kept.astype({side: "str" for side in ("user", "item") if kept[side].dtype != rows[side].dtype})
 
 
 def with_events(kept: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:

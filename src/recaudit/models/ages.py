@@ -36,7 +36,11 @@ class Ages:
             time, as_of = data.events["timestamp"].to_numpy(float), data.context.as_of or 0
             user, item = encode(data.events["user"], data.users), encode(data.events["item"], data.items)
             pair = user.astype(np.int64) * len(data.items) + item
-            order = np.lexsort([-time, pair])
+            order = np.argsort(pair)
+            # Only the events of repeated pairs need the slow sort by two keys.
+            same = np.diff(pair[order], prepend=-1, append=-1) == 0
+            repeated = order[twins := same[1:] | same[:-1]]
+            order[twins] = repeated[np.lexsort([-time[repeated], pair[repeated]])]
             pair, time = pair[order], time[order]
             new_pair = np.diff(pair, prepend=-1) > 0
             new_day = new_pair | (np.diff(time // DAY, prepend=0) != 0)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.errors import InputError
-from recaudit.pairs import distinct, encode
+from recaudit.pairs import among, distinct, encode
 from recaudit.records import Mismatches
 from recaudit.seeds import hash_order
 
@@ -26,7 +26,7 @@ def check(lists: pd.DataFrame, users: pd.Index, items: pd.Index, path: str) -> M
         raise InputError(f"{path} has no rows.")
     listed = {"user": distinct(lists["user"]), "item": distinct(lists["item"])}
     for side, known in (("user", users), ("item", items)):
-        if not listed[side].isin(known).any():
+        if not among(listed[side], known).any():
             raise InputError(
                 f"{path}: no {side} id matches the split. The lists have ids such as '{listed[side][0]}', "
                 f"the split such as '{known[0]}'."

@@ -29,8 +29,9 @@ def check_protocol(part: Runs, mistakes: Mistakes) -> None:
         refuse("order", f"'{source.name}' has no timestamps to order by.")
     if part.cutoffs and "timestamp" not in source.has:
         refuse("cutoff", f"'{source.name}' has no timestamps to cut by. Name them under its `columns`.")
-    if protocol.horizon_days and not protocol.cutoff:
-        refuse("horizon_days", "it needs a `cutoff`, such as a date or `auto`.")
+    for key in ("horizon_days", "evaluate_users"):
+        if getattr(protocol, key) and not protocol.cutoff:
+            refuse(key, "it needs a `cutoff`, such as a date or `auto`.")
     if not source.ready and (reason := part.lacks("it", part.splitter.method)):
         refuse("splitter", f"{reason}.")
     if "validation" in part.splitter.method.needs:
@@ -59,6 +60,15 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
                 "interventions",
                 choice.name,
             )
+        if choice.method.needs_cutoff and not part.cutoffs:
+            refuse(
+                "it is judged as of past dates. Give `protocol` a `cutoff`, such as `auto`.",
+                "interventions",
+                choice.name,
+            )
+            continue
+        with mistakes.noting(), blaming(*part.place, "interventions", choice.name):
+            source.marked(choice.method)
     for choice in part.grid.metrics:
         if reason := part.lacks("it", choice.method):
             refuse(f"{reason}.", "metrics", choice.name)

@@ -1,5 +1,6 @@
 """Match the columns that the settings name against a file's header, before any job starts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,8 @@ def usual_names(path: Path) -> list[dict[str, str]]:
     return [ATOMIC, PLAIN] if extension in (".inter", ".user", ".item") else [PLAIN]
 
 
-def interaction_columns(settings: Dataset, file: Input) -> dict[str, str]:
-    """Return a map from our column names to those of a file of interactions.
+def interaction_columns(settings: Dataset, file: Input, tested: Sequence[str] = ()) -> dict[str, str]:
+    """Return a map from our column names to those of a file of interactions, which must have the `tested` ones too.
 
     A download has only the columns that the config asks for, so that the plan is the same before it arrives.
     """
@@ -55,7 +56,7 @@ def interaction_columns(settings: Dataset, file: Input) -> dict[str, str]:
     table = InputTable.with_any(file.path, [list(names.values()) for names in namings], **settings.dialect())
     columns |= dict(zip(PLAIN, table.key, strict=True))
     columns = {ours: theirs for ours, theirs in columns.items() if ours in required or table.has(theirs)}
-    for name in [*columns.values(), *settings.where]:
+    for name in [*columns.values(), *settings.where, *tested]:
         table.position(name)
     return columns
 

@@ -14,9 +14,10 @@ from recaudit.times import moment, written
 
 
 def cutoffs(protocol: Protocol) -> list[Cutoff]:
-    """Return the protocol's cutoffs in the order of time. The dates of `auto` are known only once the data is read."""
-    if protocol.cutoff == "auto":
-        return [Cutoff(None, place, protocol.horizon_days, "test") for place in range(AUTO, 0, -1)]
+    """Return the protocol's cutoffs in the order of time. If given by number, their dates depend on the data."""
+    if isinstance(protocol.cutoff, str | int):
+        count = AUTO if protocol.cutoff == "auto" else int(protocol.cutoff)
+        return [Cutoff(None, place, protocol.horizon_days, "test", count) for place in range(count, 0, -1)]
     return [Cutoff(at, 0, protocol.horizon_days, "test") for at in sorted(map(moment, protocol.cutoff or []))]
 
 
@@ -26,13 +27,13 @@ class Experiment(Pipeline):
     def __init__(self, like: Pipeline, cutoff: Cutoff) -> None:
         super().__init__(like.config, like.study, like.source, like.splitter, like.seed)
         self.moment = cutoff
-        self.cutoff = f"auto{AUTO + 1 - cutoff.from_the_end}" if cutoff.at is None else written(cutoff.at)
+        self.cutoff = f"auto{cutoff.count + 1 - cutoff.from_the_end}" if cutoff.at is None else written(cutoff.at)
         self.repeat += f"-{self.cutoff[:10]}" + ("-valid" if cutoff.part == "valid" else "")
 
     def split(self, tunes: bool = False, splitter: Choice | None = None) -> Step:
         """Plan the split at this moment."""
         settings = {"seed": self.seed, "feedback": self.source.feedback, "cutoff": asdict(self.moment)}
-        settings |= self.protocol.pick("duplicates", *keys.SAMPLING)
+        settings |= self.protocol.pick("duplicates", "evaluate_users", *keys.SAMPLING)
         settings["repeats_count"] = self.protocol.exclude_seen == "none"
         return self.add("split", self.source.rows.label, settings, {"read": self.source.rows})
 

@@ -12,6 +12,8 @@ from recaudit.config.schema import Config
 from recaudit.data.builtin import FORMATS, Part
 from recaudit.data.listfile import open_lists
 from recaudit.errors import InputError, nearest
+from recaudit.interventions.base import Intervention
+from recaudit.interventions.period import Period
 from recaudit.plan.columns import attribute_names, interaction_columns, list_namings, readable, table_columns
 from recaudit.plan.files import Input, inspect
 from recaudit.plan.steps import Step, Steps
@@ -40,7 +42,7 @@ class Source:
         self.format = FORMATS[self.family] if self.settings.format else None
         # A header is read once, not for each seed and grouping: a spreadsheet is slow to open.
         self.headers: dict[str, tuple[str, list[str] | None]] = {}
-        self.checked_lists: set[str] = set()
+        self.checked: set[str] = set()
         self.downloads: dict[Path, Step] = {}
         self.read: dict[str, dict[str, Input]] = {"rows": {}, "user": {}, "item": {}}
         self.columns = {side: getattr(self.settings.columns, side) for side in ("user", "item")}
@@ -129,13 +131,23 @@ class Source:
         )
         self.columns = {side: first[side] for side in self.columns}
         columns = {key: {ours: found[ours] for ours in first} for key, found in columns.items()}
-        where = {name: asked.model_dump(by_alias=True, exclude_none=True) for name, asked in settings.where.items()}
-        params: dict[str, Any] = {"columns": columns, "feedback": self.feedback, "dialect": settings.dialect()}
-        params |= {"where": where, "missing_ids": settings.missing_ids, "missing_times": settings.missing_times}
-        params |= {"decimal": settings.decimal, "date_format": settings.date_format, "time_unit": settings.time_unit}
-        params["grades"] = next(iter(settings.grades.values()), None)
+        params = {"columns": columns, "feedback": self.feedback} | settings.reading()
         return self.steps.add(
             "read", next(iter(files.values())).path.stem, params, files=files, after=self.waits(files)
+        )
+
+    def marked(self, method: Intervention) -> Step | None:
+        """Plan a second reading that marks the rows which a policy's `only` matches, so that no other run changes."""
+        if not (only := method.conditions() if isinstance(method, Period) else []):
+            return None
+        if not (file := self.rows.files.get("interactions")):
+            raise InputError("`only` applies to a file named by `interactions`, not to a built-in format.")
+        if (checked := repr(only)) not in self.checked:
+            interaction_columns(self.settings, file, [column for conditions in only for column in conditions])
+            self.checked.add(checked)
+        rows = self.rows
+        return self.steps.add(
+            "read", f"{rows.label}-only", rows.settings | {"only": only}, files=rows.files, after=rows.after
         )
 
     def lists(self, settings: ReadyLists) -> dict[str, Any]:
@@ -143,9 +155,9 @@ class Source:
         files = {"lists": self.locate(settings.lists)}
         dialect = settings.dialect(self.settings.encoding)
         namings = list_namings(settings.columns, self.columns, files["lists"].path)
-        if readable(files["lists"]) and (checked := repr((files, namings, dialect))) not in self.checked_lists:
+        if readable(files["lists"]) and (checked := repr((files, namings, dialect))) not in self.checked:
             open_lists(files["lists"].path, namings, **dialect)
-            self.checked_lists.add(checked)
+            self.checked.add(checked)
         reading = {"dialect": dialect, "decimal": settings.decimal, "columns": namings}
         return {"settings": reading, "files": files, "after": self.waits(files)}
 

@@ -110,7 +110,7 @@ class Pipeline:
         settings = {"method": choice.spec(), "seed": self.seed, **self.protocol.pick("positive_threshold")}
         settings |= {"feedback": self.source.feedback, **self.protocol.pick("duplicates")}
         settings |= self.protocol.pick(*method.needs & {"exclude_seen"})
-        inputs = {"split": split, "prepared": self.prepare(split, choice)}
+        inputs = {"split": split, "prepared": self.prepare(split, choice), "marked": self.source.marked(method)}
         inputs |= self.known(split, method.needs, validation)
         kept = self.add("intervene", label, settings, inputs, methods=[choice.path], sized_by=sizing(method))
         return TrainingRows(split, kept, method.deletes or method.budget_setting is not None)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from recaudit.pairs import encode
+from recaudit.pairs import among, distinct, encode
 from recaudit.protocol.groups import counts
 
 SMOOTHING = 0.01
@@ -13,7 +13,7 @@ SMOOTHING = 0.01
 
 def lean(positives: pd.DataFrame, user_group: pd.Series, items: pd.Index, min_group_size: int) -> pd.Series | None:
     """Return the user group that each item leans to, missing where it is neutral, or None unless there are two."""
-    sizes = user_group[user_group.index.isin(positives["user"].unique())].value_counts()
+    sizes = user_group[among(user_group.index, distinct(positives["user"]))].value_counts()
     names = sorted(sizes.index if len(sizes) <= 2 else sizes.index[sizes >= min_group_size])
     if len(names) != 2:
         return None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.errors import InputError
-from recaudit.pairs import distinct, matrix
+from recaudit.pairs import among, distinct, matrix
 from recaudit.protocol.categories import lean, long_form
 from recaudit.protocol.groups import GROUPING, Bins, counts, group_table, groupings_in, head_and_tail
 from recaudit.protocol.labels import is_positive
@@ -79,7 +79,7 @@ def describe_items(
     members = {"study": in_split, "train": distinct(train["item"]), "known": items}[catalogue]
     ends = head_and_tail(train, items, tail_share, seed)
     facts = pd.DataFrame(
-        {"popularity": counts(train["item"], items), "popularity_group": ends, "in_catalogue": items.isin(members)}
+        {"popularity": counts(train["item"], items), "popularity_group": ends, "in_catalogue": among(items, members)}
     )
     pairs = matrix(train, distinct(train["user"]), items)
     # An item without a training row counts as having one user, so that its novelty is finite.

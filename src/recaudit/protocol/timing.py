@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from recaudit.pairs import distinct, encode
 from recaudit.records import Timing
 
 
@@ -16,17 +17,16 @@ def timing(train: pd.DataFrame, valid: pd.DataFrame, test: pd.DataFrame) -> Timi
 
 def tied(later: pd.DataFrame, earlier: pd.DataFrame) -> float:
     """Return the share of the users of both for whom the first of `later` and the last of `earlier` are at one time."""
-    first, last = by_user(later).min(), by_user(earlier).max()
-    gaps = (first - last).dropna()
+    users = distinct(later["user"])
+    first, last = (rows["timestamp"].groupby(encode(rows["user"], users)) for rows in (later, earlier))
+    gaps = (first.min() - last.max()).dropna()
     return float((gaps == 0).mean()) if len(gaps) else 0.0
 
 
 def older_than_all(rows: pd.DataFrame, kept: pd.DataFrame) -> float:
     """Return the share of the rows that are older than every kept row of their user."""
-    oldest = by_user(kept).min().reindex(rows["user"].astype("str")).to_numpy()
+    users = distinct(rows["user"])
+    oldest = (
+        kept["timestamp"].groupby(encode(kept["user"], users)).min().reindex(encode(rows["user"], users)).to_numpy()
+    )
     return float((rows["timestamp"].to_numpy() < oldest).mean())
-
-
-def by_user(rows: pd.DataFrame) -> "pd.api.typing.SeriesGroupBy":
-    """Group the timestamps by the users' ids, as text."""
-    return rows["timestamp"].groupby(rows["user"].astype("str"))

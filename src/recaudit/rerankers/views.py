@@ -12,7 +12,7 @@ from recaudit.pairs import distinct
 from recaudit.protocol.pool import Pool, Ranking
 from recaudit.protocol.seen import Barring, Rows
 from recaudit.rerankers.base import Reranker
-from recaudit.seeds import derive
+from recaudit.seeds import hashes
 
 FOLDS = 5
 
@@ -22,7 +22,7 @@ def cross_fitted(method: Reranker, pool: Pool, k: int, context: Context) -> Pool
 
     A list that was made with its own user's validation rows would flatter the method when it is scored on them.
     """
-    fold = np.array([derive(context.seed, f"fold {user}") % FOLDS for user in pool.users.tolist()])
+    fold = hashes(context.seed, "fold " + pool.users) % FOLDS
     item, score = np.full((len(fold), k), -1, pool.item.dtype), np.zeros((len(fold), k), pool.score.dtype)
     for own in (fold == number for number in np.unique(fold)):
         lists = method.apply(pool, k, context.blind_to(pool.users[own]))

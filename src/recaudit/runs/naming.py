@@ -13,8 +13,20 @@ Name = tuple[str, str]
 
 
 def describe(name: str, settings: dict[str, Any]) -> str:
-    """Write a method with its settings, as in `equity (weight 0.1)`."""
-    return f"{name} ({', '.join(f'{key} {value}' for key, value in settings.items())})" if settings else name
+    """Write a method with its settings, as in `equity (weight 0.1)`. A schedule goes by its name alone."""
+    shown = [
+        f"{key} {in_short(value) if key == 'only' else value}"
+        for key, value in settings.items()
+        if not (key == "rules" and isinstance(value, list))
+    ]
+    return f"{name} ({', '.join(shown)})" if shown else name
+
+
+def in_short(value: Any) -> str:
+    """Write conditions without their brackets, as in `event view/click`."""
+    if isinstance(value, dict):
+        return " ".join(f"{key} {in_short(inner)}" for key, inner in value.items())
+    return "/".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def label_of(used: Used) -> str:

@@ -15,7 +15,7 @@ from recaudit.errors import InputError
 from recaudit.pairs import among, distinct, occurs_in
 from recaudit.protocol.prepare import filter_rows, merge_repeats
 from recaudit.records import Period
-from recaudit.seeds import derive
+from recaudit.seeds import derive, hashes
 from recaudit.splitters.calendar import Calendar
 from recaudit.splitters.split import Split, shuffled
 from recaudit.times import DAY, written
@@ -30,29 +30,33 @@ class Cutoff:
     """One cutoff of a study, and which of its two experiments is meant."""
 
     at: float | None
-    """Its moment, or None under `cutoff: auto`."""
+    """Its moment, or None if the cutoffs are given by their number."""
     from_the_end: int
-    """Under `auto`, its place among the cutoffs, where the latest is 1."""
+    """Without a moment, its place among the cutoffs, where the latest is 1."""
     horizon_days: float | None
     part: str
+    count: int = AUTO
+    """If they are given by their number, that number."""
 
     def placed(self, calendar: Calendar, horizon: float) -> float:
-        """Return its moment under `auto`."""
+        """Count its moment back from the end of the data."""
         # The added second puts the very last row inside the last horizon.
         end = math.floor(calendar.last) + 1
         for apart in (2, 1):
-            if len(found := calendar.cutoffs(AUTO, horizon, end, apart)) == AUTO:
+            if len(found := calendar.cutoffs(self.count, horizon, end, apart)) == self.count:
                 return math.ceil(found[self.from_the_end - 1])
         raise InputError(
-            f"`cutoff: auto` needs {AUTO} periods of {horizon / DAY:.3g} days in which earlier users come back, and "
-            f"one before them. The data, from {written(calendar.first)} to {written(calendar.last)}, has too few. List "
-            "dates under `cutoff`, or choose another `horizon_days`."
+            f"`cutoff` needs {self.count} periods of {horizon / DAY:.3g} days in which earlier users come back, and "
+            f"one before them. The data, from {written(calendar.first)} to {written(calendar.last)}, has too few. Give "
+            "`cutoff` a smaller number or a list of dates, or choose another `horizon_days`."
         )
 
     def period(self, rows: pd.DataFrame, repeats_count: bool) -> tuple[Period, list[str]]:
         """Return the time whose rows are held out, and what the audit should say."""
         first, last = span_of(rows["timestamp"])
-        horizon = self.horizon_days * DAY if self.horizon_days else (last - first) / HORIZONS_IN_THE_SPAN
+        horizon = (
+            self.horizon_days * DAY if self.horizon_days else (last - first) / max(HORIZONS_IN_THE_SPAN, 3 * self.count)
+        )
         cutoff = self.placed(Calendar(rows, repeats_count), max(horizon, 1)) if self.at is None else self.at
         if not first < cutoff <= last:
             raise InputError(
@@ -73,7 +77,7 @@ def drawn(known: pd.Index, newcomers: pd.Index, count: int, seed: int) -> tuple[
     """Draw `count` of the known users, and newcomers at the same rate, who thus have no say in the draw."""
     if count >= len(known):
         return known, newcomers
-    ours, theirs = (np.array([derive(seed, user) for user in users], np.int64) for users in (known, newcomers))
+    ours, theirs = hashes(seed, known), hashes(seed, newcomers)
     last = np.sort(ours)[count - 1]
     return known[ours <= last], newcomers[theirs <= last]
 
@@ -85,6 +89,7 @@ def cutoff_split(
     cutoff: Cutoff,
     *,
     repeats_count: bool,
+    evaluate_users: int | None = None,
     duplicates: str,
     min_user_rows: int,
     min_item_rows: int,
@@ -122,6 +127,11 @@ def cutoff_split(
     past = past if background == "full" else past[among(past["user"], audience)]
     later = later[among(later["user"], audience.union(newcomers))]
     left["users outside the minimizing group"] = len(past) + len(later)
+    evaluated = audience
+    if evaluate_users:
+        evaluated, newcomers = drawn(audience, newcomers, evaluate_users, derive(seed, "evaluate"))
+        later = later[among(later["user"], evaluated.union(newcomers))]
+        left["held-out rows of users who were not drawn"] = len(past) + len(later)
 
     events = (past if order == "file" else shuffled(past, seed)).assign(events=np.int32(1))
     train, held_out = (merge_repeats(own, feedback) if duplicates == "merge" else own for own in (events, later))
@@ -136,4 +146,4 @@ def cutoff_split(
         )
     valid, test = (held_out if part == cutoff.part else held_out.iloc[:0] for part in ("valid", "test"))
     removed = dict(zip(list(left)[1:], (-np.diff(list(left.values()))).tolist(), strict=True))
-    return Split(train, valid, test, audience, removed, notes, True, filtered, everyone, events, period)
+    return Split(train, valid, test, audience, removed, notes, True, filtered, everyone, events, period, evaluated)

@@ -35,6 +35,8 @@ class Split:
     events: pd.DataFrame | None = None
     """Under a cutoff, the training rows before repeats were merged. `train` counts them in its column `events`."""
     period: Period | None = None
+    drawn: pd.Index | None = None
+    """The users who were drawn to be evaluated, if that is not all of `audience`."""
 
 
 def shuffled(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -117,7 +119,7 @@ def fates(split: Split, everyone: pd.Index) -> pd.DataFrame:
     everyone = everyone if split.everyone is None else split.everyone
     steps = {
         "tested": distinct(split.test["user"]),
-        "no_test_row": split.audience,
+        "no_test_row": split.audience if split.drawn is None else split.drawn,
         "filtered": split.filtered,
     }
     fate = np.select([among(everyone, users) for users in steps.values()], list(steps), "not_drawn")

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from recaudit.seeds import derive
+from recaudit.seeds import hashes
 
 BLOCKS = 50
 DRAWS = 200
@@ -19,7 +19,7 @@ DRAWS = 200
 
 def sample_weights(users: pd.Index) -> np.ndarray:
     """Return a samples × users array with 1 where a sample has the user. The first sample has everyone."""
-    block = np.array([derive(0, user) % BLOCKS for user in users.tolist()])
+    block = hashes(0, users) % BLOCKS
     weights: np.ndarray = (np.arange(-1, BLOCKS)[:, None] != block).astype(float)
     return weights
 

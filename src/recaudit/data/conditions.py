@@ -1,5 +1,6 @@
-"""Define and check the conditions under a dataset's `where`."""
+"""The conditions under a dataset's `where` and a window's `only`."""
 
+import json
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Annotated, Any, Self
@@ -69,3 +70,26 @@ class Condition(Settings):
         if not self.model_dump(exclude_none=True):
             raise ValueError("give a value, a list of values, or a bound such as `above: 0`")
         return self
+
+    def asked(self) -> dict[str, Any]:
+        """Return what it sets, as a config has it."""
+        return self.model_dump(by_alias=True, exclude_none=True)
+
+
+Conditions = dict[str, dict[str, Any]]
+"""What is asked of each column."""
+
+
+def asked_of(conditions: dict[str, Condition]) -> Conditions:
+    """Return conditions in the form in which a step is given them."""
+    return {column: condition.asked() for column, condition in conditions.items()}
+
+
+def as_written(conditions: dict[str, Condition]) -> dict[str, Any]:
+    """Return conditions in their shortest form, in which a list by itself stands for `in`."""
+    return {column: own["in"] if list(own) == ["in"] else own for column, own in asked_of(conditions).items()}
+
+
+def mark_of(conditions: Conditions) -> str:
+    """Name the column that says of each row whether it meets these conditions."""
+    return f"only {json.dumps(conditions, sort_keys=True)}"
