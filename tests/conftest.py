@@ -1,10 +1,14 @@
 import os
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import yaml
 from support import write_shop
+
+from recaudit import cli
 
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[name] = "1"
@@ -60,3 +64,25 @@ def shop(tmp_path, monkeypatch):
     write_shop(tmp_path)
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run `recaudit` in an empty folder with a config for one dataset, and return its exit status and its output."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def run(*words, dataset=None, **study):
+        if dataset:
+            config = {
+                "datasets": {"log": dataset},
+                "studies": {"s": {"datasets": ["log"], "models": {"pop": {}}} | study},
+            }
+            Path("recaudit.yaml").write_text(yaml.safe_dump(config))
+        monkeypatch.setattr(sys, "argv", ["recaudit", *words])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code, "".join(capsys.readouterr())
+
+    return run

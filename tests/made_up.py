@@ -24,7 +24,7 @@ from recaudit.study.words import verdict_of
 
 METRICS = catalogue([built_in(name, Metric) for name in registry.METRICS]) | SUMMARIES
 PER_USER = ["ndcg", "ndcg_kept", "ndcg_history"]
-SIZES = {"train_rows": 10, "deleted_events": 0, "held_out_rows": 2, "relevant_rows": 2}
+SIZES = {"train_rows": 10, "deleted_events": 0, "deleted_rows": 0, "held_out_rows": 2, "relevant_rows": 2}
 
 
 def gather(runs):
@@ -39,7 +39,8 @@ def decided(repeats, *topics, pop=0.1, exclude_seen="kept", named=(), **question
     runs, yardsticks = [own for own in every if not own.yardstick], [own for own in every if own.yardstick]
     floor = next(own for own in yardsticks if own.model == "pop")
     plan = SimpleNamespace(protocol=Protocol(exclude_seen=exclude_seen), has_providers=False, named_groupings=named)
-    dataset = DatasetResults("shop", plan, None, runs, floor, Questions(**questions), yardsticks)
+    plan.earlier = None
+    dataset = DatasetResults("shop", plan, SimpleNamespace(span=None), runs, floor, Questions(**questions), yardsticks)
     results, labels = StudyResults(SimpleNamespace(questions=dataset.questions), 10, [dataset]), repeats[0].labels
     counts = participation(labels, pd.Series("tested", labels.index), labels.index.to_series(), 1, False)
     results.tables["participation"] = counts.assign(dataset="shop")

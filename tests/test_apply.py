@@ -12,9 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import yaml
 
-from recaudit import cli
 from recaudit.api import minimize
 from recaudit.retention.select import select
 from recaudit.times import DAY
@@ -33,23 +31,10 @@ WINDOW = ["--policy", "window", "days=10", "--as-of", "2024-03-11"]
 
 
 @pytest.fixture
-def recaudit(tmp_path, monkeypatch, capsys):
+def recaudit(command):
     """Run the command in a folder that has the log, and return its exit status and all that it printed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     Path("log.csv").write_bytes("".join(["Export of March\r\n", HEADER, OLD[0], NEW[0], *OLD[1:], *NEW[1:]]).encode())
-
-    def run(*words, **dataset):
-        study = {"datasets": ["log"], "models": {"pop": {}}, "protocol": {"min_user_rows": 99}}
-        config = {"datasets": {"log": DATASET | dataset}, "studies": {"s": study}}
-        Path("recaudit.yaml").write_text(yaml.safe_dump(config))
-        monkeypatch.setattr(sys, "argv", ["recaudit", *words])
-        with pytest.raises(SystemExit) as stopped:
-            cli.main()
-        return stopped.value.code, "".join(capsys.readouterr())
-
-    return run
+    return lambda *words, **dataset: command(*words, dataset=DATASET | dataset, protocol={"min_user_rows": 99})
 
 
 def body(name):
@@ -93,8 +78,11 @@ def test_other_formats_keep_all_their_columns(recaudit, form):
         "gz": lambda: Path("log").write_bytes(gzip.compress(log.to_csv(index=False).encode())),
     }[form]()
     assert recaudit("apply", *WINDOW, interactions="log")[0] == 0
-    for name, places in (("keep.csv", [0, 2]), ("delete.csv", [1])):
-        found = pd.read_csv(name, dtype={"who": str}, parse_dates=["at"], date_format="ISO8601")[list(log)]
+    for name, places in (("keep", [0, 2]), ("delete", [1])):
+        if form in ("parquet", "folder"):
+            found = pd.read_parquet(f"{name}.parquet")[list(log)]
+        else:
+            found = pd.read_csv(f"{name}.csv", dtype={"who": str}, parse_dates=["at"], date_format="ISO8601")[list(log)]
         pd.testing.assert_frame_equal(found, log.iloc[places].reset_index(drop=True), check_dtype=False)
 
 
@@ -182,6 +170,8 @@ def test_a_signal_leaves_no_copy_of_the_rows(tmp_path, number, form):
 
 
 def cells(name):
+    if (parquet := Path(name).with_suffix(".parquet")).exists():
+        return pq.read_table(parquet).to_pylist()
     with open(name, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
@@ -201,10 +191,13 @@ def test_every_value_of_a_parquet_file_comes_out_as_it_went_in(recaudit):
     table["fine"] = pa.array([1704067200123456789] * 3, pa.timestamp("ns"))
     pq.write_table(pa.table(table), "log", use_deprecated_int96_timestamps=True)
     assert recaudit("apply", *WINDOW, interactions="log", where={"at": {"below": "2100-01-01"}})[0] == 0
-    (row,) = cells("delete.csv")
-    assert (row["what"], row["note"], row["single"]) == (str(2**63 - 1), "x\ry", "4.1")
-    assert (bytes.fromhex(row["key"]), row["fine"][-9:]) == (b"\\x80\xff", "123456789")
-    assert cells("keep.csv")[1]["at"].startswith("9999-12-31")
+    assert pq.read_metadata("keep.parquet").schema.equals(pq.read_metadata("log").schema)
+    for unit, columns in (("ns", ["fine"]), ("us", list(table)[:-1])):
+        log, keep, delete = (
+            pq.read_table(name, columns=columns, coerce_int96_timestamp_unit=unit)
+            for name in ("log", "keep.parquet", "delete.parquet")
+        )
+        assert delete.equals(log[:1]) and keep.equals(log[1:])
 
 
 WRITTEN = {

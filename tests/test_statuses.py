@@ -18,6 +18,7 @@ from support import ROOT, Workflow, copy_checkout, shop_config, write_shop
 from recaudit import cli, registry
 from recaudit.answers import Answers, Status
 from recaudit.config.paper import Paper
+from recaudit.config.schema import NecessityRecord
 from recaudit.digits import with_interval
 from recaudit.questions.audit import decide as audit
 from recaudit.runs.plan import StudyRecord
@@ -130,7 +131,7 @@ def test_all_six_outputs_agree(done, shop, monkeypatch, capsys, topic, status, r
         name: shop / name
         for name in ("page", "summary", "answers", "metrics", "per_user", "config", "tables", "figures")
     }
-    terminal = "\n".join(write_report(study, provenance, Paper(), tables, [], out).headlines)
+    terminal = "\n".join(write_report(study, provenance, Paper(), NecessityRecord(), tables, [], out).headlines)
 
     answers = Answers.model_validate_json(out["answers"].read_bytes())
     (found,) = answers.results

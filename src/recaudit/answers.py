@@ -99,6 +99,10 @@ class PolicyAnswer(BaseModel):
     confirmed: bool
     """Whether its status is `holds`."""
     groups: list[GroupCost]
+    returning: GroupCost | None = None
+    """Under a cutoff, what it costs the users who come back after all their events are gone."""
+    applies: bool = True
+    """Whether `recaudit apply` can carry it out."""
     users_harmed: float | None = None
     privacy: dict[str, Risk] = {}
     """Those of `leak_auc`, `leak_auc_lists` and `singled_out` that could be measured."""
@@ -174,6 +178,8 @@ class DatasetAnswers(BaseModel):
     """Whether the budget's model, with all the data, is measurably better than the most popular items."""
     best_list: str | None = None
     """The best list that is the same for everybody: `pop` or `trending`."""
+    needs_personal_data: bool | None = None
+    """Whether the budget's model is measurably better than that list."""
     repeats_count: bool | None = None
     keep: float
     condition: str
@@ -184,6 +190,12 @@ class DatasetAnswers(BaseModel):
     sentences: list[str] = []
     grouping: str | None = None
     """The main grouping of the users, which gaps and leaks are about."""
+    history_days: tuple[int, int] | None = None
+    """How far back the data goes at the first cutoff and at the last. Every share kept is of the quality with that."""
+    share_of_the_original: float | None = None
+    """In a review, the share of the quality that the earlier policy has left. `keep` is then raised to match."""
+    participation: dict[str, int] = {}
+    """The users by what became of them, on average over the repeats."""
     overview: str = ""
     """What was studied, and on whom."""
     verdicts: list[Verdict] = []

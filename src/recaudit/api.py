@@ -24,6 +24,7 @@ from recaudit.data import frames
 from recaudit.data.layout import MISSING_LABELS
 from recaudit.errors import InputError
 from recaudit.interventions.base import Intervention
+from recaudit.interventions.period import conditions_of
 from recaudit.method import build
 from recaudit.metrics.base import Metric
 from recaudit.metrics.evaluate import Evaluation, Evaluator
@@ -78,7 +79,7 @@ def minimize(
         time_unit: The unit of timestamps that are epoch numbers: `"s"`, `"ms"`, `"us"` or `"ns"`.
         date_format: How timestamps are written, unless they are ISO dates.
         missing_times: With `"drop"`, a row whose time is missing or a placeholder is not judged, and so is kept.
-        **settings: The strategy's other settings, such as `days` for `window`.
+        **settings: The strategy's other settings, such as `days` and `only` for `window`, or `rules` for `schedule`.
     """
     settings |= {} if n is None else {"n": n}
     method, rules = named(strategy, settings, registry.INTERVENTIONS, Intervention), validate(Protocol, protocol or {})
@@ -96,6 +97,7 @@ def minimize(
 
     rated = ["rating"] if rules.positive_threshold is not None or "rating" in method.needs else []
     every_row = frames.log(rows, rated, "timestamp" in method.needs or now is not None, **clock)
+    every_row = every_row.join(frames.marked(rows, conditions_of(method), date_format))
     log = Log(every_row, pd.Series(True, every_row.index), "rating", rules, seed, groups_of)
     kept = rows[select(log, method, now).keep.to_numpy()]
     if "groups" in method.needs:
@@ -139,7 +141,7 @@ def rerank(
     """
     check_length(k)
     reranker, rules = named(method, settings, registry.RERANKERS, Reranker), validate(Protocol, protocol or {})
-    ranked, rows = ordered(lists, seed), frames.interactions(train, "train")
+    ranked, rows = ordered(lists, seed), compact(frames.interactions(train, "train"))
     check(ranked, distinct(rows["user"]), distinct(rows["item"]), "lists")
     rated = ["rating"] if rules.positive_threshold is not None else []
     held_out = rows.iloc[:0] if valid is None else frames.interactions(valid, "valid", rated)
@@ -197,7 +199,7 @@ def evaluate(
     rules, ranked = validate(Protocol, protocol or {}), ordered(lists, seed)
     rated = ["rating"] if rules.positive_threshold is not None or rules.mad_gain == "exponential" else []
     given = {"train": train, "valid": train.iloc[:0] if valid is None else valid, "test": test}
-    parts = {name: frames.interactions(rows, name, rated) for name, rows in given.items()}
+    parts = {name: compact(frames.interactions(rows, name, rated)) for name, rows in given.items()}
     split = ready_split(parts, seed, "rating", rules.duplicates, carve=0, order=rules.order)
     users, in_split = (distinct(*(rows[side] for rows in parts.values())) for side in ("user", "item"))
     check(ranked, users, in_split, "lists")
@@ -241,7 +243,12 @@ def check_length(k: int) -> None:
 
 def ordered(lists: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Check and convert lists, and put them in order."""
-    return in_order(frames.lists(lists).astype({"user": "category", "item": "category"}), seed)
+    return in_order(compact(frames.lists(lists)), seed)
+
+
+def compact(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with their ids as categories, so that each id is looked up once and not in every step."""
+    return rows.astype({"user": "category", "item": "category"})
 
 
 def user_table(labels: pd.Series, users: pd.Index, missing_labels: Sequence[str]) -> pd.DataFrame:

@@ -18,6 +18,13 @@ def percent(text: str) -> float:
     return value
 
 
+def days(text: str) -> float:
+    """Read a number of days, up to ten years."""
+    if not 0 <= (value := float(text)) <= 3653:
+        raise ValueError(text)
+    return value
+
+
 def parser() -> argparse.ArgumentParser:
     """Describe the command line."""
     top = argparse.ArgumentParser(prog="recaudit", description="Audit data minimization and fairness in a recommender.")
@@ -42,7 +49,10 @@ def parser() -> argparse.ArgumentParser:
     apply.add_argument("study", nargs="?", help="needed if the config has several")
     apply.add_argument("--as-of", metavar="DATE", help="the date from which a policy counts back; later rows are kept")
     apply.add_argument(
-        "--policy", nargs="+", metavar="WORD", help="such as: window days=60 (default: the study's, if it held on test)"
+        "--policy",
+        nargs="+",
+        metavar="WORD",
+        help="a study's entry, or such as: window days=60 (default: the study's, if it held on test)",
     )
     apply.add_argument("--dataset", help="needed if the study has several")
     apply.add_argument("--input", type=Path, metavar="FILE", help="another export with the dataset's columns")
@@ -52,6 +62,18 @@ def parser() -> argparse.ArgumentParser:
         type=percent,
         metavar="PERCENT",
         help="allow this much (default: about what the study deleted)",
+    )
+    apply.add_argument(
+        "--sql", metavar="DIALECT", help="also write delete.sql, for postgres, sqlite or another database"
+    )
+    apply.add_argument("--table", metavar="NAME", help="the table that the log was exported from, such as shop.events")
+
+    verify = command("verify", "exit with 1 if an export has rows that a policy should have deleted, or 2 on an error")
+    verify.add_argument("policy", type=Path, help="the policy.yaml that `recaudit apply` wrote")
+    verify.add_argument("--input", type=Path, metavar="FILE", required=True, help="the export")
+    verify.add_argument("--as-of", metavar="DATE", help="the date of the export")
+    verify.add_argument(
+        "--grace-days", type=days, default=0, metavar="DAYS", help="allow rows to be so late (default: 0)"
     )
     for own in (check, apply):
         own.add_argument("--configfile", type=Path, default=Path(CONFIG), metavar="FILE", help=f"default: {CONFIG}")
@@ -72,4 +94,4 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         # A broken limit is 1, so that a CI job can tell it from a mistake.
-        sys.exit(2 if sys.argv[1] == "check" else 1)
+        sys.exit(2 if sys.argv[1] in ("check", "verify") else 1)

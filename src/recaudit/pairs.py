@@ -17,7 +17,11 @@ def as_text(ids: Any) -> pa.Array:
 
 def coded(ids: pd.Series | pd.Index) -> tuple[np.ndarray, pd.Index]:
     """Return a code for each id, and the ids that the codes stand for."""
-    if isinstance(ids, pd.Series) and isinstance(ids.dtype, pd.CategoricalDtype) and len(ids) > len(ids.cat.categories):
+    if (
+        isinstance(ids, pd.Series)
+        and isinstance(ids.dtype, pd.CategoricalDtype)
+        and len(ids) >= len(ids.cat.categories)
+    ):
         return ids.array.codes, ids.cat.categories
     codes, names = pd.factorize(ids)
     return codes, names
@@ -29,16 +33,29 @@ def distinct(*columns: pd.Series | pd.Index) -> pd.Index:
         as_text(names).filter(np.bincount(codes[codes >= 0], minlength=len(names)) > 0)
         for codes, names in map(coded, columns)
     ]
-    names = present[0] if len(present) == 1 else pa.chunked_array(present, pa.large_string())
-    return pd.Index(pd.array(names.unique().sort(), dtype="str"))
+    names = present[0] if len(present) == 1 else pa.chunked_array(present, pa.large_string()).unique()
+    # A cached table has its ids in order already.
+    in_order = pc.all(pc.less(names[:-1], names[1:])).as_py()
+    return pd.Index(pd.array(names if in_order else names.sort(), dtype="str"))
 
 
 def encode(ids: pd.Series | pd.Index, index: pd.Index) -> np.ndarray:
     """Return each id's position in `index`, or -1 for an id that is not in it."""
     # Each distinct id is looked up once, however many rows have it.
     codes, names = coded(ids)
-    found: np.ndarray = pc.index_in(as_text(names), as_text(index)).fill_null(-1).to_numpy()
-    return found[codes]
+    found: np.ndarray = positions(as_text(names), as_text(index))[codes]
+    return found
+
+
+def positions(names: pa.Array, index: pa.Array) -> np.ndarray:
+    """Find distinct ids in an index. The shorter of the two goes into the hash table, which is the slow part."""
+    if names.equals(index):
+        return np.arange(len(names), dtype=np.int32)
+    if len(names) >= len(index):
+        return np.asarray(pc.index_in(names, index).fill_null(-1))
+    found, name = np.full(len(names) + 1, -1, np.int32), np.asarray(pc.index_in(index, names).fill_null(-1))
+    found[name[::-1]] = np.arange(len(index))[::-1]
+    return found[:-1]
 
 
 def among(ids: pd.Series | pd.Index, index: pd.Index) -> np.ndarray:

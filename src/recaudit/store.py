@@ -49,16 +49,22 @@ def read_arrays(path: Path) -> dict[str, Any]:
 
 def write_table(frame: "pd.DataFrame", path: Path) -> None:
     """Write a table without its index."""
+    import numpy as np
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    # Without the Arrow schema, categorical ids read back as plain text.
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    for place, column in enumerate(table.columns):
-        if pa.types.is_dictionary(column.type) and len(column) < 4 * len(frame.iloc[:, place].cat.categories):
-            # Parquet would store every category, also those of rows that are gone.
-            table = table.set_column(place, table.column_names[place], column.cast(column.type.value_type))
-    pq.write_table(table, path, store_schema=False, compression="zstd", write_page_checksum=True)
+    from recaudit.pairs import as_text, distinct, encode
+
+    sides = [side for side in ("user", "item") if side in frame and len(frame)]
+    table = pa.Table.from_pandas(frame.assign(**dict.fromkeys(sides, np.int8(0))), preserve_index=False)
+    for side in sides:
+        # With one sorted dictionary of the ids that occur, no reader has to hash or sort them again.
+        names = distinct(frame[side])
+        ids = pa.DictionaryArray.from_arrays(encode(frame[side], names), as_text(names))
+        table = table.set_column(table.column_names.index(side), side, ids)
+    whole = {"row_group_size": 2**26, "dictionary_pagesize_limit": 2**30, "use_dictionary": sides or True}
+    # Without the Arrow schema, the ids read back as plain text.
+    pq.write_table(table, path, store_schema=False, compression="zstd", write_page_checksum=True, **whole)
 
 
 def write_parts(frames: "Iterator[pd.DataFrame]", path: Path) -> None:

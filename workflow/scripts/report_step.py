@@ -3,6 +3,7 @@
 import shutil
 
 from recaudit.config.paper import Paper
+from recaudit.config.schema import NecessityRecord
 from recaudit.job import Job
 from recaudit.method import build
 from recaudit.runs.plan import ReportRecord, StudyRecord
@@ -19,4 +20,5 @@ def main(job: Job) -> ReportRecord:
     tables = {name: read_table(path) for name, path in paths.items()}
     sections = [build(**spec) for spec in job.settings["sections"]]
     study, provenance = StudyRecord.read(job.input["study"]), Provenance(**job.settings["provenance"])
-    return write_report(study, provenance, Paper(**job.settings["paper"]), tables, sections, job.output)
+    paper, record = Paper(**job.settings["paper"]), NecessityRecord(**job.settings["record"])
+    return write_report(study, provenance, paper, record, tables, sections, job.output)

@@ -1,34 +1,31 @@
 """`recaudit apply`: split the user's own log by a policy."""
 
 import math
-import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-import yaml
-
-from recaudit import registry
-from recaudit.answers import DatasetAnswers, PolicyAnswer, Status
+from recaudit.answers import PolicyAnswer, label_of
 from recaudit.checksums import checksum
-from recaudit.commands.studies import NoAnswers, current_answers, one_of, plan_of
+from recaudit.commands.choose_policy import REMEDY, chosen, evidence, named
+from recaudit.commands.dates import date_of
+from recaudit.commands.studies import NoAnswers, current_answers, one_of, plan_of, refuse_a_cut_log
 from recaudit.config.datasets import File
-from recaudit.config.methods import Choice, single
-from recaudit.config.schema import Study
+from recaudit.config.methods import Choice
 from recaudit.data.origin import counted
+from recaudit.data.tables import is_parquet
 from recaudit.errors import InputError
-from recaudit.interventions.base import Intervention
+from recaudit.interventions.period import conditions_of
 from recaudit.plan.datasets import Source
 from recaudit.plan.studies import Plan
-from recaudit.questions.budget.words import flagged_groups
-from recaudit.questions.wording import percent
 from recaudit.retention.export import export
 from recaudit.retention.files import all_or_none, refuse_existing
 from recaudit.retention.logs import read_log
+from recaudit.retention.policy_file import NAME, Applied, Evidence, PolicyFile, entry_of, reading_of
 from recaudit.retention.select import Selection, select
-from recaudit.times import DAY, PLAUSIBLE, moment, written
-
-REMEDY = "To apply a policy all the same, name it with --policy."
+from recaudit.retention.sql import Database
+from recaudit.times import written
 
 
 def apply(
@@ -40,9 +37,11 @@ def apply(
     input: Path | None,
     out: Path,
     delete_up_to: float | None,
+    sql: str | None = None,
+    table: str | None = None,
 ) -> int:
-    """Write keep.csv and delete.csv, and say what was deleted and on what evidence."""
-    now, plan = date_of(as_of), plan_of(configfile)
+    """Write the rows to keep, those to delete and the policy, and say what was deleted and on what evidence."""
+    now, database, plan = date_of(as_of), Database.named(sql, table), plan_of(configfile)
     name = one_of(study, plan.config.studies, [own for own in plan.config.run if own != "claims"], "study")
     settings = plan.config.studies[name]
     dataset = one_of(dataset, settings.datasets, settings.datasets, "dataset (with --dataset)")
@@ -52,84 +51,97 @@ def apply(
         if not policy:
             raise InputError(f"{reason} Run it with `recaudit run`. {REMEDY}") from None
         results, lacking = [], str(reason)
+    if not policy:
+        refuse_a_cut_log(plan, name)
     choice = named(policy, settings) if policy else chosen(results, name)
-    label = " ".join([choice.name, *(f"{key}={value}" for key, value in choice.settings.items())])
-    if not (choice.method.deletes or choice.method.budget_setting):
-        raise InputError(f"{choice.name} is no policy that deletes rows, so there is nothing to split the log by.")
-    if choice.method.budget_setting and choice.method.budget_unit == "days" and now is None:
-        raise InputError(f"{label} counts back from a date. Give it, as in --as-of 2024-01-31.")
-    paths, source = [out / "keep.csv", out / "delete.csv"], source_of(plan, dataset, input)
-    refuse_existing(paths[::-1])
+    method, label, source = choice.method, label_of(choice.name, choice.settings), source_of(plan, dataset, input)
+    refuse_unfit(choice, now)
     tried = {
         found.k: own
         for found in results
         for own in found.policies
         if (own.method, own.settings) == (choice.path, choice.settings)
     }
-    selection = split(source, settings, choice.method, now, paths, partial(refuse_excess, tried, delete_up_to))
+    path, entry = source.rows.files["interactions"].path, entry_of(choice.path, choice.settings)
+    keep, delete = (out / f"{rows}.{'parquet' if is_parquet(path) else 'csv'}" for rows in ("keep", "delete"))
+    texts = dict.fromkeys(
+        [out / NAME] * (not has_policy(out / NAME, entry)) + [out / "delete.sql"] * bool(database), ""
+    )
+    refuse_existing([delete, keep, *texts])
 
+    before = checksum(path)
+    with unchanged(path, before):
+        how, files = source.whole_log("groups" in method.needs)
+        located = {role: str(file.path) for role, file in files.items()}
+        log, file = read_log(how, located, settings.protocol_for(dataset), settings.seeds[0], conditions_of(method))
+        selection = select(log, method, now)
+        refuse_excess(tried, delete_up_to, selection)
+    assert file
     kept, rows = int(selection.keep.sum()), len(selection.keep)
     dated = now is not None and "timestamp" in source.has
+    if database:
+        texts[out / "delete.sql"] = database.script(method, now or 0, file, log, selection)
+    if out / NAME in texts:
+        answers = plan.results_dir / name / "answers.json"
+        reading, private = reading_of(source.settings, file)
+        texts[out / NAME] = PolicyFile(
+            format="recaudit-policy",
+            version=1,
+            keeps=method.what_is_kept() or label,
+            policy=entry,
+            as_of=written(now or 0) if dated else None,
+            reading=reading,
+            left_out_of_where=private,
+            applied=Applied(checksum=before, rows=rows, deleted=rows - kept),
+            evidence=Evidence.of(name, results[0], tried[results[0].k], checksum(answers)) if tried else None,
+        ).text()
+    with all_or_none([keep, *texts, delete]) as (kept_rows, *streams, deleted_rows), unchanged(path, before):
+        export(file.table, selection.keep, kept_rows, deleted_rows)
+        for stream, text in zip(streams, texts.values(), strict=True):
+            stream.write(text.encode())
+
     print(f"Policy: {label}" + (f", as of {written(now or 0)}." if dated else "."))
-    print(f"Delete {rows - kept:,} of {rows:,} rows ({selection.deleted:.1%}): {paths[1]}")
-    print(f"Keep {kept:,}: {paths[0]}")
+    print(f"Delete {rows - kept:,} of {rows:,} rows ({selection.deleted:.1%}): {delete}")
+    print(f"Keep {kept:,}: {keep}")
     notes = [*spared(selection), *evidence(tried, results, source, settings)]
     if not tried:
         notes.append(f"{lacking or 'The study did not try this policy.'} So what the policy costs is not known.")
     if now is not None and not dated:
         notes.append("The log has no times, so --as-of had no effect.")
-    if not choice.method.settles:
+    if not method.settles:
         notes.append("Apply this policy only once to the same rows. On what it kept, it would delete more again.")
-    print(*notes, f"{source.rows.files['interactions'].path} was not changed.", sep="\n")
+    if database:
+        notes.append(f"{out / 'delete.sql'} deletes the same rows from the table. {database.caution}".strip())
+    notes.append(
+        f"{out / NAME} {'records the' if out / NAME in texts else 'already has this'} policy, for `recaudit verify`."
+    )
+    print(*notes, f"{path} was not changed.", sep="\n")
     return 0
 
 
-def date_of(as_of: str | None) -> float | None:
-    """Return the moment of `--as-of`. One in the future would mark rows that are not yet due."""
-    if as_of is None:
-        return None
+def refuse_unfit(choice: Choice, now: float | None) -> None:
+    """Raise unless the method can split a log as of this date."""
+    if not (choice.method.deletes or choice.method.budget_setting):
+        raise InputError(f"{choice.name} is no policy that deletes rows, so there is nothing to split the log by.")
+    if choice.method.budget_setting and choice.method.budget_unit == "days" and now is None:
+        raise InputError(f"{choice.name} counts back from a date. Give it, as in --as-of 2024-01-31.")
+
+
+def has_policy(path: Path, entry: dict[str, Any]) -> bool:
+    """Say whether this file records the same policy already, as it does when that is applied every month."""
+    with suppress(InputError):
+        return PolicyFile.read(path).policy == entry
+    return False
+
+
+@contextmanager
+def unchanged(path: Path, before: str) -> Iterator[None]:
+    """Raise if the log has changed by the end of the block. A half-written line would look like a mistake in it."""
     try:
-        now = moment(as_of)
-    except ValueError as error:
-        raise InputError(f"--as-of: {error}.") from None
-    # It is tomorrow already in some time zone.
-    if not PLAUSIBLE[0] <= now <= time.time() + DAY:
-        raise InputError(f"--as-of: {as_of} is {'too long ago' if now < PLAUSIBLE[0] else 'in the future'}.")
-    return now
-
-
-def split(
-    source: Source,
-    study: Study,
-    method: Intervention,
-    now: float | None,
-    paths: list[Path],
-    approve: Callable[[Selection], None],
-) -> Selection:
-    """Read the log, choose its rows, and write the two files if `approve` lets that pass and the log is unchanged."""
-    path = source.rows.files["interactions"].path
-    before = checksum(path)
-
-    def refuse_change() -> None:
+        yield
+    finally:
         if checksum(path) != before:
             raise InputError(f"{path} changed while it was read, so nothing was written. Split a copy with --input.")
-
-    try:
-        settings, files = source.whole_log("groups" in method.needs)
-        located = {name: str(file.path) for name, file in files.items()}
-        log, table = read_log(settings, located, study.protocol_for(source.name), study.seeds[0])
-        assert table
-        approve(selection := select(log, method, now))
-    except InputError:
-        # A line that was being written would look like a mistake in the file.
-        refuse_change()
-        raise
-    with all_or_none(paths) as (kept, deleted):
-        try:
-            export(table, selection.keep, kept, deleted)
-        finally:
-            refuse_change()
-    return selection
 
 
 def refuse_excess(tried: dict[int, PolicyAnswer], allowed: float | None, selection: Selection) -> None:
@@ -164,33 +176,6 @@ def spared(selection: Selection) -> Iterator[str]:
             yield f"Among the kept: {counted(rows.sum(), 'row')} {reason}."
 
 
-def named(words: list[str], study: Study) -> Choice:
-    """Return the policy that words such as `window days=60` name. It may be an entry of the study's."""
-    name, *given = " ".join(words).split()
-    if not all("=" in word for word in given):
-        raise InputError("write a policy as its name and its settings, as in --policy window days=60.")
-    # What the study sweeps must be given, and what it fixes need not be.
-    entry = {key: value for key, value in study.interventions.get(name, {}).items() if not isinstance(value, list)}
-    entry |= {key: yaml.safe_load(value) for key, value in (word.split("=", 1) for word in given)}
-    return single(name, dict(sorted(entry.items())), registry.INTERVENTIONS, Intervention, ("--policy", name))
-
-
-def chosen(results: list[DatasetAnswers], study: str) -> Choice:
-    """Return the policy that the study chose, if it held. Of those for several k, it is the one that deletes least."""
-    policies: list[PolicyAnswer] = []
-    for found in results:
-        if not (policy := found.chosen) or policy.status != Status.HOLDS:
-            said = "".join(f"{own.answer} [{own.status}] " for own in found.verdicts if own.topic == "budget")
-            remedy = f"To apply the nearest all the same, give --policy {policy.label}." if policy else REMEDY
-            raise InputError(f"'{study}' advises no policy at k = {found.k}. {said}{remedy}")
-        policies.append(policy)
-    policy = min(policies, key=lambda policy: policy.deleted)
-    for found in results:
-        if not any(own.status == Status.HOLDS and own.label == policy.label for own in found.policies):
-            raise InputError(f"{policy.label} did not hold at k = {found.k}, though it did at another. {REMEDY}")
-    return single(policy.name, policy.settings | {"class": policy.method}, {}, Intervention, ())
-
-
 def source_of(plan: Plan, dataset: str, other: Path | None) -> Source:
     """Return the dataset, with another file in place of its own if one is given."""
     settings = plan.config.datasets[dataset]
@@ -201,16 +186,3 @@ def source_of(plan: Plan, dataset: str, other: Path | None) -> Source:
     if settings.interactions is None:
         raise InputError(f"'{dataset}' is no single log of yours. Name the file to split with --input.")
     return Source(dataset, plan.config.model_copy(update={"datasets": {dataset: settings}}), plan.steps)
-
-
-def evidence(
-    tried: dict[int, PolicyAnswer], results: list[DatasetAnswers], source: Source, study: Study
-) -> Iterator[str]:
-    """Say what the study found of this policy at each k, and where that does not carry over."""
-    for k, own in tried.items():
-        yield f"In the study, at k = {k}, it kept {percent(own.kept)} of the quality on test. [{own.status}]"
-        yield from filter(None, [flagged_groups(own)])
-    if tried and results[0].checksums != [file.md5 for file in source.rows.files.values()]:
-        yield "The study ran on other data than this file."
-    if tried and (protocol := study.protocol_for(source.name)).minimizing_share < 1 and protocol.background == "full":
-        yield f"The study deleted for {protocol.minimizing_share:.0%} of the users only. Here it is for all."

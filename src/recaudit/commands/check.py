@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 from recaudit.commands.run import snakemake
-from recaudit.commands.studies import current_answers, one_of, plan_of
+from recaudit.commands.studies import current_answers, one_of, plan_of, refuse_a_cut_log
 from recaudit.errors import InputError
 
 
@@ -13,6 +13,8 @@ def check(studies: list[str], configfile: Path, cores: str) -> int:
     plan = plan_of(configfile)
     names = [one_of(name, plan.config.studies, [], "study") for name in studies]
     names = names or [name for name in plan.config.run if name in plan.config.studies]
+    for name in names:
+        refuse_a_cut_log(plan, name)
     # Results of an earlier config, or of earlier data, must never pass for these.
     if subprocess.run(snakemake([*names, "--cores", cores, "--configfile", str(configfile)]), check=False).returncode:
         raise InputError("the studies did not finish, so nothing was checked.")

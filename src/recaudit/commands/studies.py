@@ -10,6 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from recaudit.answers import Answers
+from recaudit.checksums import checksum
 from recaudit.config.files import ConfigFile
 from recaudit.config.load import load
 from recaudit.config.mistakes import ConfigError
@@ -19,14 +20,21 @@ from recaudit.plan.provenance import portable, resolved
 from recaudit.plan.startup import checked_plan
 from recaudit.plan.studies import Plan
 from recaudit.results.ownership import StudyFolder, stamps
+from recaudit.retention.compliance import overdue
+from recaudit.retention.policy_file import NAME, PolicyFile
 from recaudit.study.provenance import Provenance
+from recaudit.times import moment
+
+
+def with_own_modules() -> None:
+    """Make the user's modules importable. They come last, so that none hides the standard library or a package."""
+    sys.path.append(os.getcwd())
+    sys.dont_write_bytecode = True
 
 
 def plan_of(configfile: Path) -> Plan:
     """Check a config as the workflow does."""
-    # The user's modules come last, so that none of their files hides the standard library or a package.
-    sys.path.append(os.getcwd())
-    sys.dont_write_bytecode = True
+    with_own_modules()
     try:
         return checked_plan(yaml.full_load(ConfigFile(configfile).read()), [configfile])
     except SystemExit as stopped:
@@ -40,6 +48,27 @@ def one_of(given: str | None, valid: Collection[str], default: Collection[str], 
     if given is not None and given not in valid:
         raise InputError(f"no {kind} '{given}'. {nearest(given, valid)}")
     return given or next(iter(default))
+
+
+def refuse_a_cut_log(plan: Plan, study: str) -> None:
+    """Raise if ./policy.yaml has been carried out on a study's log, and the study does not know of it."""
+    settings = plan.config.studies[study]
+    logs = [file.path for name in settings.datasets if (file := plan.config.datasets[name].interactions)]
+    for log in logs if settings.interventions and not settings.questions.earlier_policy else ():
+        try:
+            stored = PolicyFile.read(Path(NAME))
+            if not stored.applied.deleted or checksum(Path(log)) == stored.applied.checksum:
+                continue
+            late, selection = overdue(stored, Path(log), moment(stored.as_of) if stored.as_of else None)
+        except InputError:
+            # There is no such file, or it is about another log.
+            continue
+        if not late and len(selection.keep):
+            raise InputError(
+                f"{log} is already cut by {NAME}, so it has no older data to compare with. To prove that an export "
+                f"follows the policy, run `recaudit verify {NAME} --input {log} --as-of DATE`. To review the policy, "
+                f"give the study `questions: {{earlier_policy: {NAME}}}`, and a number of dates such as `cutoff: 8`."
+            )
 
 
 class NoAnswers(InputError):
@@ -80,4 +109,6 @@ def changed_settings(study: str, earlier: Config, present: Config) -> list[str]:
     if study not in earlier.studies:
         return ["its name"]
     before = settings(earlier)
-    return [key for key, value in settings(present).items() if before.get(key) != value and key != "paper"]
+    return [
+        key for key, value in settings(present).items() if before.get(key) != value and key not in ("paper", "record")
+    ]

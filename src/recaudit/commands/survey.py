@@ -11,7 +11,7 @@ from recaudit.commands.guess_columns import OTHERS, TimeColumn, event_times, id_
 from recaudit.commands.guess_times import Reading
 from recaudit.data import header
 from recaudit.data.ids import ids
-from recaudit.data.layout import MISSING_LABELS
+from recaudit.data.layout import NOBODY
 from recaudit.data.tables import InputTable
 from recaudit.data.values import as_text, parse_numbers
 from recaudit.pairs import pair_codes
@@ -19,7 +19,6 @@ from recaudit.protocol.crawlers import crawlers_in
 from recaudit.splitters.calendar import Calendar
 from recaudit.times import DAY, written
 
-NOBODY = {word.casefold() for word in (*MISSING_LABELS, "None", "undefined", "unknown", "anonymous", "guest", "-", "?")}
 HORIZONS = (1, 2, 3, 5, 7, 14, 21, 30, 60, 90)
 WINDOWS = (1, 2, 3, 7, 14, 30, 45, 60, 90, 120, 180, 270, 365, 545, 730, 1095, 1825)
 SIZES = (1, 3, 5, 10, 20, 50, 100, 200, 500, 1000)

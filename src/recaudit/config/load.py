@@ -39,6 +39,9 @@ def draft(user: dict[str, Any], mistakes: Mistakes) -> Config:
     config = salvage(Config, top, (), mistakes) or Config(run=[])
     typed_datasets = {name: typed_dataset(name, entry, mistakes) for name, entry in datasets.items()}
     typed_studies = {name: typed_study(name, studies, builtin["studies"], mistakes) for name in studies}
+    for name, study in typed_studies.items():
+        if study and "record" not in study.model_fields_set:
+            typed_studies[name] = study.model_copy(update={"record": config.record})
     config = config.model_copy(
         update={
             "datasets": {name: dataset for name, dataset in typed_datasets.items() if dataset},

@@ -45,14 +45,15 @@ class Protocol(Settings):
     )
     cutoff: Literal["auto"] | int | list[str] | None = Field(
         None,
-        description="In place of `split`: a date, or several, at which everybody's rows are cut. A number gives so many, "
-        "as late as the data allows and two horizons apart, and `auto` gives three. See [Methods](methods.md#cutoffs).",
+        description="In place of `split`: a date, or several, at which everybody's rows are cut. A number gives so "
+        "many, as late as the data allows and two horizons apart, and `auto` gives three. "
+        "See [Methods](methods.md#cutoffs).",
     )
     horizon_days: float | None = Field(
         None,
         gt=0,
-        description="The time after a cutoff whose rows are the test. Default: a tenth of the data's span, "
-        "or less if a number of cutoffs needs that.",
+        description="The time after a cutoff whose rows are the test. Default: a tenth of the data's span, or less "
+        "if a number of cutoffs needs that.",
     )
     evaluate_users: int | None = Field(
         None,

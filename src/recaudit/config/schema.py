@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, field_validator
+from pydantic import AliasChoices, BeforeValidator, Field, NonNegativeInt, field_validator
 
 from recaudit.config import limits
 from recaudit.config.datasets import Dataset
 from recaudit.config.paper import Paper
 from recaudit.config.protocol import Entry, Protocol
 from recaudit.data.conditions import Names, as_list
+from recaudit.data.spelling import text_of
 from recaudit.method import Settings
 
 Methods = Annotated[dict[str, Entry], BeforeValidator(lambda value: {} if value is None else value)]
@@ -22,6 +23,11 @@ class Questions(Settings):
     keep: float = Field(0.9, gt=0, le=1, description="The share of full nDCG that a data budget must keep.")
     model: str | None = Field(
         None, description="The model in production, which the verdict on deleting is then about. Default: the best."
+    )
+    earlier_policy: str | None = Field(
+        None,
+        description="For a review: the `policy.yaml` by which the log has already been cut. `keep` is then a share of "
+        "the quality that the log had before it.",
     )
     user_loss: float = Field(0.1, ge=0, lt=1, description="A user counts as harmed by losing more nDCG than this.")
     max_loss: float = Field(0.03, ge=0, le=1, description="The share of nDCG that a recommended run may lose.")
@@ -66,6 +72,17 @@ class Printed(Settings):
     differences: list[Departure] = Field([], description="Known differences in the inputs.")
 
 
+class NecessityRecord(Settings):
+    """A study's `record`: what `summary.html` needs from you. It leaves a blank line for each that is missing."""
+
+    purpose: str | None = Field(None, description="What the data is kept for.")
+    recommender: str | None = Field(None, description="The recommender, in words.")
+    owner: str | None = Field(None, description="Who answers for the policy.")
+    review: Annotated[str | None, BeforeValidator(lambda value: text_of(value) or None)] = Field(
+        None, validation_alias=AliasChoices("review", "review_date"), description="The date of the next review."
+    )
+
+
 class Study(Settings):
     """An entry under `studies`."""
 
@@ -94,6 +111,7 @@ class Study(Settings):
         "`false`, every setting is trained to its end.",
     )
     questions: Questions = Field(Questions(), description="See below.")
+    record: NecessityRecord = Field(NecessityRecord(), description="For the officer's record. See below.")
     paper: Paper = Field(Paper(), description="Tables and figures for an article. See below.")
     sound: str | None = Field(None, description="The study with the sound protocol, linked from this one's report.")
     printed: Printed | None = Field(None, description="See below.")
@@ -135,6 +153,7 @@ class Config(Settings):
     )
     datasets: dict[str, Dataset] = Field({}, description="See below.")
     studies: dict[str, Study] = Field({}, description="See below.")
+    record: NecessityRecord = Field(NecessityRecord(), description="The `record` of each study that has none.")
     claims: list[Claim] = Field([], description="For the target `claims`.")
     provenance: dict[str, Any] = Field(
         {}, description="Written into `config.resolved.yaml`. A run of that file reports which checksums differ."

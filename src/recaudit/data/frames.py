@@ -5,10 +5,13 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from recaudit.data import canonical
+from recaudit.data.conditions import Conditions
+from recaudit.data.header import plain
 from recaudit.data.ids import ids
 from recaudit.data.origin import Origin
 from recaudit.data.times import read_times
-from recaudit.errors import InputError
+from recaudit.data.where import marks
+from recaudit.errors import InputError, nearest
 
 
 def numbered(frame: pd.DataFrame, name: str, needed: Collection[str]) -> tuple[Origin, pd.DataFrame]:
@@ -50,6 +53,17 @@ def log(
     if not timed and missing_times != "drop" and rows["timestamp"].isna().any():
         return converted
     return converted.assign(timestamp=read_times(origin, rows["timestamp"], date_format, time_unit, missing_times))
+
+
+def marked(frame: pd.DataFrame, only: Sequence[Conditions], date_format: str | None) -> pd.DataFrame:
+    """Mark the rows that meet each of a policy's sets of conditions, as `recaudit apply` does."""
+    origin, rows = numbered(frame, "rows", [])
+    spelled = {plain(str(name)): name for name in rows}
+    for name in (name for conditions in only for name in conditions):
+        if plain(name) not in spelled:
+            raise InputError(f"`rows` has no column '{name}', which `only` tests. {nearest(name, spelled)}")
+        rows[name] = rows[spelled[plain(name)]]
+    return marks(origin, rows, only, None, date_format, must_occur=["not"])
 
 
 def lists(frame: pd.DataFrame) -> pd.DataFrame:

@@ -19,3 +19,7 @@ class Layout:
     names: Sequence[str] | None = None
     header: bool | None = None
     sheet: str | None = None
+
+
+NOBODY = {word.casefold() for word in (*MISSING_LABELS, "None", "undefined", "unknown", "anonymous", "guest", "-", "?")}
+"""The ids that stand for no user or no item."""

@@ -25,9 +25,14 @@ SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 JSON_START = re.compile(r'((#|//|```).*\n)*[\s\[]*\{\s*"')
 
 
+def is_parquet(path: str | Path) -> bool:
+    """Say whether this is a Parquet file or folder."""
+    return Path(path).is_dir() or signature(str(path)) == b"PAR1"
+
+
 def open_source(origin: Origin, key: Sequence[str], layout: Layout) -> Any:
     """Choose the reader by what the file starts with. Its extension decides nothing."""
-    if Path(origin.name).is_dir() or signature(origin.name) == b"PAR1":
+    if is_parquet(origin.name):
         from recaudit.data.parquet import Parquet
 
         origin.unit = "row"

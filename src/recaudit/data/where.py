@@ -118,7 +118,7 @@ def marks(
     for conditions in only:
         where = Where(conditions, decimal, date_format, may_leave_none=True)
         found[mark_of(conditions)] = cells.index.isin(where.choose(replace(origin, ledger=Ledger()), cells))
-        for name, _, value in where.unmatched(must_occur if len(cells) else ()):
+        for name, _, value in (own for own in where.unmatched(must_occur) if own[2] and len(cells)):
             hint = nearest(value, sorted(filter(None, where.seen[name])))
             raise InputError(f"{origin.name}: `only` lists '{value}', but no row has that {name}. {hint}")
     return found

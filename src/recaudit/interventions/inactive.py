@@ -18,6 +18,10 @@ class Inactive(Rule):
         active = distinct(rows.loc[~super().overdue(rows, start), "user"], pd.Series([NO_ID]))
         return ~among(rows["user"], active)
 
+    def as_a_rule(self) -> str:
+        """Say what it deletes, and when."""
+        return f"all events of a user are deleted {self.span()} after their last one"
+
     def what_is_kept(self) -> str:
         """Name the period."""
         return f"all events of the users who were active in {self.last()}"

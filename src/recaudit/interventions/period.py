@@ -30,10 +30,6 @@ class Period(Intervention):
     def in_order(self) -> Sequence["Rule"]:
         """Return its rules in the order in which they apply."""
 
-    def conditions(self) -> list[Conditions]:
-        """Return the conditions on a log's other columns that it goes by. Each comes as a column of the rows."""
-        return [conditions for rule in self.in_order() if (conditions := rule.limited_to())]
-
     def due(self, rows: pd.DataFrame, as_of: float) -> np.ndarray:
         """Return, for each row, the place of the rule that deletes it, or `KEPT`."""
         check_times(rows["timestamp"], as_dates=True)
@@ -76,6 +72,10 @@ class Rule(Period):
         older: np.ndarray = rows["timestamp"].to_numpy() < start
         return older
 
+    def as_a_rule(self) -> str:
+        """Say what it deletes, and when."""
+        return f"events are deleted after {self.span()}"
+
     def span(self) -> str:
         """Write the period."""
         return "1 day" if self.days == 1 else f"{self.days} days"
@@ -83,3 +83,9 @@ class Rule(Period):
     def last(self) -> str:
         """Write the period as it is counted back from today."""
         return f"the last {self.span().removeprefix('1 ')}"
+
+
+def conditions_of(method: Intervention) -> list[Conditions]:
+    """Return the conditions on a log's other columns that a policy goes by. Each comes as a column of its rows."""
+    rules = method.in_order() if isinstance(method, Period) else []
+    return [conditions for rule in rules if (conditions := rule.limited_to())]

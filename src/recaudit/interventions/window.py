@@ -62,6 +62,10 @@ class Window(Rule):
         clauses = (f"whose “{column}” {TESTS[key]} {quoted(value)}" for column, key, value in tests)
         return f"events {' and '.join(clauses)}".strip()
 
+    def as_a_rule(self) -> str:
+        """Say what it deletes, and when."""
+        return f"{self.kinds()} are deleted after {self.span()}"
+
     def what_is_kept(self) -> str:
         """Name the period."""
         if self.only:

@@ -11,8 +11,9 @@ def gini(exposure: np.ndarray) -> float:
     """Return the Gini index of the items' exposure, or NaN if nothing is shown."""
     if not exposure.any():
         return math.nan
-    size = len(exposure)
-    return float((2 * np.arange(1, size + 1) - size - 1) @ np.sort(exposure) / (size * exposure.sum()))
+    # Most of a large catalogue is never shown, and adds nothing to the sum.
+    size, shown = len(exposure), np.sort(exposure[exposure > 0])
+    return float((2 * np.arange(size - len(shown) + 1, size + 1) - size - 1) @ shown / (size * shown.sum()))
 
 
 def entropy(exposure: np.ndarray, over: str) -> float:
@@ -29,9 +30,12 @@ def rsp(rates: np.ndarray) -> np.ndarray:
     return divide(rates.std(axis=-1), rates.mean(axis=-1))
 
 
-def expected_coverage(exposure: np.ndarray, users: int, sample: int) -> float:
-    """Return the mean coverage of the lists of `sample` users who are drawn from these `users`."""
+def expected_coverage(exposure: np.ndarray, users: int, sample: int, items: int | None = None) -> float:
+    """Return the mean coverage of the lists of `sample` users who are drawn from these `users`.
+
+    If the number of `items` is given, `exposure` may leave out those that are never shown.
+    """
     # An item shown to c users is missed with probability C(users - c, sample) ÷ C(users, sample).
     steps = np.arange(users)
     missed = np.append(1, np.cumprod(np.maximum(users - sample - steps, 0) / (users - steps)))
-    return float(1 - missed[exposure].mean())
+    return float((1 - missed[exposure]).sum() / (items or len(exposure)))

@@ -101,10 +101,12 @@ class CoverageGap(NDCGGap):
         sizes, shown = group_totals(lists, 1).astype(int), lists.shown[:, lists.in_catalogue]
         coverage = np.full(sizes.shape, np.nan)
         for group, own in enumerate(lists.user_members):
-            for sample, counts in enumerate((lists.weights[:, own] @ shown[own]).astype(int)):
+            # Most of a large catalogue is in no list.
+            used = np.unique(shown[own].indices)
+            for sample, counts in enumerate((lists.weights[:, own] @ shown[own][:, used]).astype(int)):
                 size = sizes[sample, group]
                 if compared_at := sizes[sample].min() if lists.conventions.coverage_gap == "equal_size" else size:
-                    coverage[sample, group] = expected_coverage(counts, size, compared_at)
+                    coverage[sample, group] = expected_coverage(counts, size, compared_at, shown.shape[1])
         return coverage
 
 

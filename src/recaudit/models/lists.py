@@ -16,7 +16,10 @@ def in_order(lists: pd.DataFrame, seed: int) -> pd.DataFrame:
     keys = [encode(lists["item"], items[hash_order(seed, items)]), -score.to_numpy()]
     if "rank" in lists:
         keys.append(lists["rank"].to_numpy())
-    order = np.lexsort([*keys, user])
+    order = np.argsort(user, kind="stable")
+    # Most lists come best first, and checking that is many times quicker than sorting them.
+    if not (np.diff(keys[-1][order])[np.diff(user[order]) == 0] > 0).all():
+        order = np.lexsort([*keys, user])
     return lists[["user", "item"]].assign(score=score).iloc[order]
 
 

@@ -13,7 +13,7 @@ from recaudit.data.builtin import FORMATS, Part
 from recaudit.data.listfile import open_lists
 from recaudit.errors import InputError, nearest
 from recaudit.interventions.base import Intervention
-from recaudit.interventions.period import Period
+from recaudit.interventions.period import conditions_of
 from recaudit.plan.columns import attribute_names, interaction_columns, list_namings, readable, table_columns
 from recaudit.plan.files import Input, inspect
 from recaudit.plan.steps import Step, Steps
@@ -138,7 +138,7 @@ class Source:
 
     def marked(self, method: Intervention) -> Step | None:
         """Plan a second reading that marks the rows which a policy's `only` matches, so that no other run changes."""
-        if not (only := method.conditions() if isinstance(method, Period) else []):
+        if not (only := conditions_of(method)):
             return None
         if not (file := self.rows.files.get("interactions")):
             raise InputError("`only` applies to a file named by `interactions`, not to a built-in format.")

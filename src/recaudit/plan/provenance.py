@@ -14,6 +14,7 @@ from recaudit.plan.steps import Step, script
 from recaudit.study.provenance import MethodInfo, Provenance
 
 PATHS = {"interactions", "train", "valid", "test", "users", "items", "path", "lists", "values", "data_dir"}
+PATHS |= {"earlier_policy"}
 
 
 def provenance(name: str, config: Config, parts: list[Runs], steps: list[Step]) -> Provenance:

@@ -143,7 +143,8 @@ class Runs:
         self, pipeline: Pipeline, rows: TrainingRows, ranking: Step, rerankers: list[Any], about: dict[str, Any]
     ) -> Iterator[RepeatPlan]:
         """Yield a ranking's run for each k and each of these re-rankers, of which None leaves it as it is."""
-        attack = pipeline.attack(rows)
+        # Rows that have only lost their user are still on file, and our attacker would miss what they reveal.
+        attack = pipeline.attack(rows) if about.get("applies", True) else None
         for k in self.study.k:
             for last in rerankers:
                 reranked = pipeline.rerank(rows, ranking, last, k) if last else None
@@ -151,7 +152,9 @@ class Runs:
                 fields = {"dataset": self.source.name, "seed": pipeline.seed, "cutoff": pipeline.cutoff, "k": k}
                 fields |= about | ({"reranker": last.name, "reranker_params": last.settings} if last else {})
                 if earlier := pipeline.earlier:
-                    fields["rehearsal"] = steps_of(earlier[evaluation], earlier[ranking], earlier.get(attack))
+                    fields["rehearsal"] = steps_of(
+                        earlier[evaluation], earlier[ranking], attack and earlier.get(attack)
+                    )
                 yield RepeatPlan(steps=steps_of(evaluation, ranking, attack), **fields)
 
 
@@ -178,5 +181,6 @@ def applied(intervention: Choice | None) -> dict[str, Any]:
         "intervention_class": intervention.path,
         "budget": budget,
         "keeps": method.what_is_kept(),
+        "applies": method.applies,
         "uses_time": "timestamp" in method.needs,
     }

@@ -10,6 +10,7 @@ from recaudit.config.methods import Choice
 from recaudit.config.mistakes import ConfigError, Mistakes
 from recaudit.config.protocol import Protocol
 from recaudit.config.schema import Config, Questions, Study
+from recaudit.errors import InputError
 from recaudit.paths import PACKAGE, ROOT
 from recaudit.plan import checks
 from recaudit.plan.datasets import Source, blaming
@@ -19,7 +20,8 @@ from recaudit.plan.paper import check_paper
 from recaudit.plan.provenance import provenance
 from recaudit.plan.runs import Runs
 from recaudit.plan.steps import Step, Steps, upstream_of
-from recaudit.runs.plan import DatasetPlan, StudyPlan
+from recaudit.retention.policy_file import PolicyFile
+from recaudit.runs.plan import DatasetPlan, EarlierPolicy, StudyPlan
 from recaudit.runs.summaries import SUMMARIES
 from recaudit.sections.base import Section
 
@@ -128,7 +130,21 @@ class Plan:
             mistakes.add(("studies", name, "interventions"), f"nothing is left to run: {reasons}.")
         with mistakes.noting():
             self.printed(name)
+        with mistakes.noting():
+            self.earlier_policy(name)
         return parts
+
+    def earlier_policy(self, name: str) -> tuple[dict[str, Input], EarlierPolicy | None]:
+        """Return the file of the policy that a study reviews, and what it says, if there is one."""
+        if (path := self.config.studies[name].questions.earlier_policy) is None:
+            return {}, None
+        with blaming("studies", name, "questions", "earlier_policy"):
+            file = inspect(Path(path).expanduser(), self.steps.cache_dir)
+            found = (stored := PolicyFile.read(file.path)).evidence
+            if not (found and found.kept_of_the_original):
+                raise InputError("that policy was applied without a study, so what it has cost is not known.")
+        earlier = EarlierPolicy(keeps=stored.keeps, kept=found.kept_of_the_original, windows=found.windows)
+        return {"earlier_policy": file}, earlier
 
     def printed(self, name: str) -> dict[str, Input]:
         """Return the file of a study's printed values, if it has one."""
@@ -144,11 +160,12 @@ class Plan:
         runs = [run for part in parts for run in part.plan()]
         ids = [*(part.source.rows.id for part in parts), *(step for run in runs for step in run.all_steps)]
         inputs = {step: self.steps.by_name[step.partition("/")[2]] for step in ids}
+        reviewed, earlier = self.earlier_policy(name)
         described = StudyPlan(
             name=name,
             seeds=study.seeds,
             k=study.k,
-            datasets={part.source.name: describe(part) for part in parts},
+            datasets={part.source.name: describe(part, earlier) for part in parts},
             questions=questions_of(study, parts),
             metrics=catalogue(grid.metrics) | SUMMARIES,
             differences=study.printed.differences if study.printed else [],
@@ -162,7 +179,7 @@ class Plan:
 
         settings: dict[str, Any] = {"study": described.model_dump(), "sections": sections}
         settings |= {"runs": [run.model_dump() for run in runs], "logs": {}}
-        files, methods = self.printed(name), code("decide")
+        files, methods = self.printed(name) | reviewed, code("decide")
         for part in (part for part in parts if any(own.method.budget_setting for own in part.grid.interventions)):
             # The verdict says how much of the whole log the chosen policy deletes.
             needs = {need for choice in part.grid.interventions for need in choice.method.needs}
@@ -170,7 +187,7 @@ class Plan:
             files |= {f"{part.source.name}/{role}": file for role, file in own.items()}
             methods += [choice.path for choice in part.grid.interventions]
         tables = self.tables[name] = self.steps.add("aggregate", name, settings, inputs, files, methods)
-        settings = {"sections": sections, "paper": study.paper.model_dump()}
+        settings = {"sections": sections, "paper": study.paper.model_dump(), "record": study.record.model_dump()}
         settings["provenance"] = provenance(name, self.config, parts, upstream_of([tables])).model_dump(mode="json")
         return self.steps.add("report", name, settings, {"tables": tables}, self.templates(), code("words", "show"))
 
@@ -183,7 +200,7 @@ def questions_of(study: Study, parts: list[Runs]) -> Questions:
     return questions.model_copy(update={"fronts": [*questions.fronts, ("ndcg", "provider_gini")]})
 
 
-def describe(part: Runs) -> DatasetPlan:
+def describe(part: Runs, earlier: EarlierPolicy | None) -> DatasetPlan:
     """Return what the analysis needs to know of one dataset."""
     sound, own = Protocol().pick(*CONVENTIONS), part.protocol.pick(*CONVENTIONS)
     if part.cutoffs and own["exclude_seen"] == "none":
@@ -199,4 +216,5 @@ def describe(part: Runs) -> DatasetPlan:
         unverified=part.source.unverified(),
         has_providers=part.source.settings.items.provider is not None,
         named_groupings=[" × ".join(own) for own in part.source.named_groupings()],
+        earlier=earlier,
     )

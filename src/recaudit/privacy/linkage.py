@@ -1,5 +1,7 @@
 """Whom someone who holds the old log can pick out by the rows that are kept."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -13,7 +15,7 @@ def singled_out(kept: csr_array, train: csr_array, users: np.ndarray, outsized: 
     by_item = csr_array(train * ~outsized[:, None]).tocsc()
     by_item.eliminate_zeros()
     by_item.sort_indices()
-    holders = np.split(by_item.indices, by_item.indptr[1:-1])
+    holders = [by_item.indices[start:end] for start, end in pairwise(by_item.indptr.tolist())]
     popularity = np.diff(by_item.indptr)
 
     def is_alone(user: int) -> bool:

@@ -33,7 +33,7 @@ class Pool:
     def giving(self, users: np.ndarray, ranking: pd.Series) -> "Pool":
         """Return the pool with the same list for all the marked users. `ranking` has scores by item, best first."""
         item, score, best = self.item.copy(), self.score.copy(), ranking.iloc[: self.item.shape[1]]
-        item[users, : len(best)], score[users, : len(best)] = self.items.get_indexer(best.index), best.to_numpy()
+        item[users, : len(best)], score[users, : len(best)] = encode(best.index, self.items), best.to_numpy()
         return replace(self, item=item, score=score)
 
     def frame(self) -> pd.DataFrame:

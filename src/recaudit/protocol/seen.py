@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from recaudit.data.times import span_of
 from recaudit.errors import InputError
-from recaudit.pairs import distinct, encode, matrix
+from recaudit.pairs import among, distinct, encode, matrix
 from recaudit.protocol.crawlers import crawlers_in
 from recaudit.protocol.labels import is_positive
 from recaudit.records import SplitRecord
@@ -102,13 +102,14 @@ class Rows:
         do not count.
         """
         crawlers = crawlers_in(self.train).index
-        first = span_of(self.train["timestamp"])[0] if "timestamp" in self.train else None
+        time = self.train.get("timestamp")
+        last_stray = np.nan if time is None else time[time < span_of(time)[0]].max()
 
         def count(rows: pd.DataFrame) -> np.ndarray:
             user = encode(rows["user"], users)
-            counts = (user >= 0) & ~rows["user"].isin(crawlers).to_numpy()
-            if first is not None and "timestamp" in rows:
-                counts &= ~(rows["timestamp"] < first).to_numpy()
+            counts = (user >= 0) & ~among(rows["user"], crawlers)
+            if "timestamp" in rows:
+                counts &= ~(rows["timestamp"] <= last_stray).to_numpy()
             weights = rows["events"].to_numpy()[counts] if "events" in rows else None
             return np.bincount(user[counts], weights, len(users))
 

@@ -5,6 +5,7 @@ import csv
 import gzip
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+import pyarrow.parquet as pq
 
 from recaudit.data.delimited import Delimited
 from recaudit.data.jsonlines import JsonLines
@@ -20,6 +21,7 @@ from recaudit.data.parquet import Parquet, opened
 from recaudit.data.spelling import text_of
 from recaudit.data.tables import InputTable
 from recaudit.data.text import GZIP, signature
+from recaudit.errors import InputError
 
 
 def export(table: InputTable, keep: pd.Series, kept: BinaryIO, deleted: BinaryIO) -> None:
@@ -76,10 +78,10 @@ class Written(str):
 
 
 def cell_of(value: Any) -> str:
-    """Write a value as a cell. Bytes become hexadecimal, and a list or an object JSON."""
+    """Write a value as a cell. A list or an object becomes JSON."""
     if isinstance(value, list | dict):
         return json_of(value)
-    return value.hex() if isinstance(value, bytes) else text_of(value)
+    return text_of(value)
 
 
 def json_of(value: Any) -> str:
@@ -92,42 +94,62 @@ def json_of(value: Any) -> str:
 
 
 def write_parquet(source: Parquet, keep: np.ndarray, files: list[BinaryIO]) -> None:
-    """Write the rows of a Parquet file or folder as CSV, a batch at a time."""
-    schema = pa.schema([(name, pa.large_string()) for name in source.header.cells])
-    writers, done = [pyarrow.csv.CSVWriter(file, schema) for file in files], 0
-    for columns in batches(source):
-        batch = pa.record_batch(columns, schema=schema)
-        marks, done = keep[done : done + len(batch)], done + len(batch)
-        for mark, writer in enumerate(writers):
-            writer.write(batch.filter(marks == mark))
+    """Write the rows of a Parquet file or folder with its own schema, a batch at a time."""
+    units, done = int96_units(source), 0
+    schema = common_schema(source, units)
+    # Spark's old kind of time can be written only for all times of a file together.
+    as_int96 = bool(units) and all(field.name in units for field in schema if pa.types.is_timestamp(field.type))
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(pq.ParquetWriter(file, schema, use_deprecated_int96_timestamps=as_int96))
+            for file in files
+        ]
+        for batch in batches(source, schema, [name for name, unit in units.items() if unit == "ns"]):
+            marks, done = keep[done : done + len(batch)], done + len(batch)
+            for mark, writer in enumerate(writers):
+                if (marks == mark).any():
+                    writer.write(batch.filter(marks == mark))
 
 
-def batches(source: Parquet) -> Iterator[list[pa.Array]]:
-    """Yield the columns of each batch of rows as text, in the order of the header."""
+def int96_units(source: Parquet) -> dict[str, str]:
+    """Return the unit in which each INT96 column keeps its values. Nanoseconds wrap around beyond the year 2262."""
+    units: dict[str, str] = {}
     for path in source.columns:
         with opened(path) as file, opened(path, "ns") as finer:
-            names = [column.path for column in file.schema if column.physical_type == "INT96"]
-            names = [name for name in names if name in file.schema_arrow.names]
-            in_nanoseconds = finer.iter_batches(columns=names)
+            stored = (column.path for column in file.schema if column.physical_type == "INT96")
+            for name in (name for name in stored if name in file.schema_arrow.names):
+                coarse, fine = (own.read([name])[name] for own in (file, finer))
+                fits = pc.floor_temporal(fine, unit="microsecond").cast(coarse.type).equals(coarse)
+                units[name] = units.get(name, "ns") if fits else "us"
+    return units
+
+
+def common_schema(source: Parquet, units: dict[str, str]) -> pa.Schema:
+    """Return the schema that holds every file's rows. A folder's name, such as `event=cart`, becomes a text column."""
+    schemas = []
+    for path in source.columns:
+        with opened(path) as file:
+            own = file.schema_arrow
+        fields = [
+            field.with_type(pa.timestamp(units[field.name], field.type.tz)) if field.name in units else field
+            for field in own
+        ]
+        fields += [pa.field(name, pa.string()) for name in source.partition(path) if name not in own.names]
+        schemas.append(pa.schema(fields, own.metadata))
+    try:
+        return pa.unify_schemas(schemas, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"the files of {source.root} disagree on a column's type ({error}).") from None
+
+
+def batches(source: Parquet, schema: pa.Schema, in_nanoseconds: list[str]) -> Iterator[pa.RecordBatch]:
+    """Yield the rows of every file in that schema."""
+    for path in source.columns:
+        with opened(path) as file, opened(path, "ns") as finer:
+            names = [name for name in in_nanoseconds if name in file.schema_arrow.names]
+            fine = finer.iter_batches(columns=names)
             for batch in file.iter_batches():
-                columns = {name: as_strings(batch[name]) for name in batch.schema.names}
-                for name, fine in zip(names, next(in_nanoseconds).columns if names else [], strict=True):
-                    # Nanoseconds have every digit of an INT96 time, unless its year makes them wrap around.
-                    fits = pc.equal(pc.floor_temporal(fine, unit="microsecond").cast(batch[name].type), batch[name])
-                    columns[name] = pc.if_else(fits, as_strings(fine), columns[name])
-                for name in source.header.cells:
-                    if name not in columns:
-                        columns[name] = pa.repeat(
-                            pa.scalar(source.partition(path).get(name), pa.large_string()), len(batch)
-                        )
-                yield [columns[name] for name in source.header.cells]
-
-
-def as_strings(column: pa.Array) -> pa.Array:
-    """Return a column as text from which each value can be read back."""
-    column = column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
-    if "binary" in str(column.type) or column.type.num_fields or isinstance(column.type, pa.BaseExtensionType):
-        return pa.array([None if value is None else cell_of(value) for value in column.to_pylist()], pa.large_string())
-    if pa.types.is_duration(column.type):
-        column = pa.array([None if pd.isna(value) else value.isoformat() for value in column.to_pandas()], pa.string())
-    return column.cast(pa.large_string())
+                columns = {name: pa.repeat(source.partition(path).get(name), len(batch)) for name in schema.names}
+                for part in (batch, next(fine)) if names else (batch,):
+                    columns |= dict(zip(part.schema.names, part.columns, strict=True))
+                yield pa.record_batch([columns[field.name].cast(field.type) for field in schema], schema=schema)

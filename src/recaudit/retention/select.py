@@ -13,6 +13,7 @@ from recaudit.errors import InputError
 from recaudit.interventions.base import Intervention
 from recaudit.interventions.effect import intervene
 from recaudit.interventions.most_recent import MostRecent
+from recaudit.interventions.period import KEPT, Period
 from recaudit.interventions.window import Window
 from recaudit.method import OF_THE_DATA
 from recaudit.pairs import distinct, occurs_in, pair_codes
@@ -58,6 +59,8 @@ class Selection:
     """The rows without a real time, which are kept since they may be of any age."""
     unjudged: pd.Series
     """The rows that a limit on items keeps because the study leaves their pairs out."""
+    rule: pd.Series
+    """Under a policy in days, the place of the rule that deletes each row, or else `KEPT`."""
 
     @property
     def deleted(self) -> float:
@@ -81,9 +84,13 @@ def select(log: Log, method: Intervention, as_of: float | None) -> Selection:
         later = later if as_of is None else time > as_of
     within = ~(later | undated)
     stays, on_items = within.copy(), None if method.on_events else method
-    if isinstance(method, Window) and method.n:
-        method, on_items = Window(days=method.days), MostRecent(n=method.n)
-    if method.on_events and (judged := within & (log.studied | ("rating" not in method.needs))).any():
+    rule = pd.Series(KEPT, log.rows.index, dtype="int16")
+    if isinstance(method, Period):
+        # The rows after the date count too, since they show that their user is still active.
+        rule[~undated] = method.due(log.rows[~undated] if undated.any() else log.rows, as_of or 0)
+        stays &= rule == KEPT
+        on_items = MostRecent(n=method.n) if isinstance(method, Window) and method.n else None
+    elif method.on_events and (judged := within & (log.studied | ("rating" not in method.needs))).any():
         events = log.part(judged)
         events = events if "rating" in method.needs else events.drop(columns="rating", errors="ignore")
         stays[judged] = among(log.rows[judged], log.kept_by(method, events, as_of))
@@ -91,11 +98,13 @@ def select(log: Log, method: Intervention, as_of: float | None) -> Selection:
         pairs = merge_repeats(log.part(stays & log.studied), log.feedback)
         unjudged = stays & ~occurs_in(log.rows, pairs)
         stays &= unjudged | occurs_in(log.rows, log.kept_by(on_items, pairs, as_of) if len(pairs) else pairs)
-    return Selection(stays | ~within, later, undated, unjudged)
+    return Selection(stays | ~within, later, undated, unjudged, rule)
 
 
 def refuse_unmet_needs(log: Log, method: Intervention) -> None:
     """Raise if the policy needs what the log lacks, or what only a study has."""
+    if not method.applies:
+        raise InputError("this policy can be studied but not applied, since other columns could still name the person.")
     has = set(log.rows) | ({"threshold"} if log.protocol.positive_threshold is not None else set())
     if lacking := [words for need, words in OF_THE_DATA.items() if need in method.needs - has]:
         raise InputError(f"the policy needs {' and '.join(lacking)}, which the data lacks.")

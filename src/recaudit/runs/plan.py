@@ -51,6 +51,8 @@ class RepeatPlan(Record):
     keeps: str | None = None
     """What the intervention keeps, in plain words."""
     uses_time: bool = False
+    applies: bool = True
+    """Whether the intervention can be carried out by deleting rows."""
     model: str
     """The plain model. A variant's runs have their baseline here."""
     variant: str | None = None
@@ -83,6 +85,16 @@ class RepeatPlan(Record):
         return [step for steps in (self.steps, self.rehearsal) if steps for _, step in steps if step]
 
 
+class EarlierPolicy(Record):
+    """The policy by which a log had been cut before this study."""
+
+    keeps: str
+    kept: float
+    """The share of the original quality that it kept."""
+    windows: dict[int, float]
+    """The same for each plain window that was tried then, by its days."""
+
+
 class DatasetPlan(Record):
     """One dataset of a study."""
 
@@ -102,6 +114,7 @@ class DatasetPlan(Record):
     """Whether it names its items' providers. Otherwise each item is its own."""
     named_groupings: list[str] = []
     """The groupings of the users that the config itself asks for."""
+    earlier: EarlierPolicy | None = None
 
 
 class StudyPlan(Record):

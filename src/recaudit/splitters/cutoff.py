@@ -59,9 +59,11 @@ class Cutoff:
         )
         cutoff = self.placed(Calendar(rows, repeats_count), max(horizon, 1)) if self.at is None else self.at
         if not first < cutoff <= last:
+            cut = " If a policy has already cut this log, `recaudit verify` is the command that checks it."
             raise InputError(
                 f"The cutoff {written(max(cutoff, 0))} is outside the data, which runs from {written(first)} to "
                 f"{written(last)}. Choose another `cutoff`, or a shorter `horizon_days`."
+                + (cut if cutoff <= first else "")
             )
         if self.part == "test":
             days = (last - cutoff) / DAY

@@ -12,6 +12,7 @@ import pandas as pd
 
 from recaudit.answers import DatasetAnswers, Verdict
 from recaudit.errors import InputError
+from recaudit.interventions.period import conditions_of
 from recaudit.method import build
 from recaudit.questions.base import Answer
 from recaudit.questions.budget.policies import WAYS
@@ -21,12 +22,13 @@ from recaudit.retention.logs import read_log
 from recaudit.retention.select import select
 from recaudit.runs import comparisons, listings
 from recaudit.runs.collect import Cached, collect
+from recaudit.runs.people import FATES
 from recaudit.runs.plan import Outcome, RepeatPlan, StudyPlan, StudyRecord
 from recaudit.runs.repeat import Repeat
 from recaudit.runs.results import DatasetResults, StudyResults
 from recaudit.runs.run import gather
 from recaudit.sections.base import Section
-from recaudit.times import DAY, PLAUSIBLE, written
+from recaudit.times import DAY, written
 
 Tables = dict[str, pd.DataFrame]
 
@@ -49,8 +51,9 @@ def aggregate(
         own = {role.rpartition("/")[2]: path for role, path in files.items() if role.rpartition("/")[0] == name}
         # A policy that can be studied but not applied has no such share.
         with suppress(InputError):
-            log = read_log(logs[name], own, study.datasets[name].protocol, study.seeds[0])[0]
-            return select(log, build(method, json.loads(settings)), None).deleted
+            policy = build(method, json.loads(settings))
+            log = read_log(logs[name], own, study.datasets[name].protocol, study.seeds[0], conditions_of(policy))[0]
+            return select(log, policy, None).deleted
         return None
 
     printed = Path(files["printed"]) if "printed" in files else None
@@ -93,7 +96,7 @@ def by_dataset(repeats: list[Repeat], study: StudyPlan, cached: Cached) -> list[
             pop=pop,
             yardsticks=[run for run in runs if run.dataset == pop.dataset and run.yardstick],
             questions=study.questions,
-        )
+        ).held_to_the_original()
         for pop in runs
         if pop.yardstick and pop.model == "pop"
     ]
@@ -149,8 +152,8 @@ def with_answers(outcome: Outcome, answers: list[Answer | Verdict]) -> Outcome:
 def facts(results: StudyResults, dataset: DatasetResults) -> DatasetAnswers:
     """Describe the data and the test."""
     span, period, best = dataset.read.span, dataset.pop.repeats[0].records.split.period, dataset.best
-    dated = span and PLAUSIBLE[0] <= span[0] <= span[1] < PLAUSIBLE[1]
-    first, last = (written(moment)[:10] for moment in span) if span and dated else (None, None)
+    first, last = (written(moment)[:10] for moment in span) if span and dataset.history_days else (None, None)
+    took_part = results.table("participation", dataset=dataset.name, grouping="activity")
     return DatasetAnswers(
         dataset=dataset.name,
         k=results.k,
@@ -168,4 +171,7 @@ def facts(results: StudyResults, dataset: DatasetResults) -> DatasetAnswers:
         keep=dataset.questions.keep,
         condition=WAYS[dataset.plan.protocol.exclude_seen][0].condition,
         grouping=best.main_grouping,
+        history_days=dataset.history_days,
+        share_of_the_original=dataset.share_of_the_original,
+        participation=took_part[FATES].sum().div(len(dataset.pop.all_repeats)).round().astype(int).to_dict(),
     )

@@ -10,6 +10,7 @@ import yaml
 
 from recaudit.answers import Answers, DatasetAnswers
 from recaudit.config.paper import Paper
+from recaudit.config.schema import NecessityRecord
 from recaudit.csvfiles import write_csv
 from recaudit.errors import InputError
 from recaudit.report import figures
@@ -47,6 +48,7 @@ def write_report(
     study: StudyRecord,
     provenance: Provenance,
     paper: Paper,
+    record: NecessityRecord,
     tables: dict[str, pd.DataFrame],
     sections: list[Section],
     out: Files,
@@ -71,7 +73,7 @@ def write_report(
     answers, changes = [worded(outcome, len(study.plan.seeds)) for outcome in study.outcomes], provenance.changes(facts)
     document = Answers(study=study.plan.name, results=answers)
     out["answers"].write_text(document.model_dump_json(indent=1), encoding="utf-8")
-    write_summary(study.plan.name, answers, out["summary"])
+    write_summary(study.plan.name, answers, record, out["summary"])
     write_page(
         out["page"],
         "study.html",

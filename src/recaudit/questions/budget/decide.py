@@ -5,10 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
-from recaudit.answers import GroupCost, PolicyAnswer, Risk, Share, Status
-from recaudit.questions.base import Answer, Evidence, Limit, compared
+from recaudit.answers import PolicyAnswer, Share, Status
+from recaudit.questions.base import Answer, Evidence, Limit
 from recaudit.questions.budget import policies as judged
+from recaudit.questions.budget.costs import policy_answer, share
 from recaudit.questions.budget.policies import (
     ENOUGH,
     EVERY_GROUP,
@@ -20,14 +22,23 @@ from recaudit.questions.budget.policies import (
     candidates,
     choose,
 )
-from recaudit.questions.budget.rows import budget_rows, cutoff_rows, policy_row
-from recaudit.questions.budget.yardstick import days_of_counts, known_users, lead_over
+from recaudit.questions.budget.rows import budget_rows, cutoff_rows, policy_row, returning_row
+from recaudit.questions.budget.yardstick import days_of_counts, lead_over
 from recaudit.runs.naming import describe
+from recaudit.runs.plan import EarlierPolicy
 from recaudit.runs.results import DatasetResults, StudyResults
-from recaudit.runs.run import FEWEST_USERS, Run, advised_models
-from recaudit.stats.intervals import Estimate, only, share_of
+from recaudit.runs.run import advised_models
+from recaudit.stats.intervals import Estimate
 
-NEW_ITEMS = Way("new items", "ndcg_new", "for new items alone")
+
+class Review(BaseModel):
+    """What a policy that had already cut the log means for this study."""
+
+    earlier: EarlierPolicy
+    goal: float
+    """The share of the original quality that must be kept."""
+    left: float
+    """The share of it that this study's full data has."""
 
 
 class BudgetAnswer(Answer):
@@ -64,6 +75,10 @@ class BudgetAnswer(Answer):
     """The policy that holds for each group by itself, which may be the chosen one."""
     with_seen_list: PolicyAnswer | None = None
     """A policy that deletes more, and holds if a seen list is kept."""
+    in_baskets: PolicyAnswer | None = None
+    """The best of the policies that only take the user off older events."""
+    history_days: tuple[int, int] | None = None
+    review: Review | None = None
     minimizing_share: float | None = None
     """The share of the users who lost rows, if the others' rows helped them."""
 
@@ -74,8 +89,9 @@ class BudgetAnswer(Answer):
 
     def published(self) -> dict[str, Any]:
         """Return the policies, and the model that they are about."""
-        return {"policies": self.policies, "budget_model": self.model, "beats_pop": self.beats_pop} | self.model_dump(
-            include={"best_list", "repeats_count"}
+        model = {"budget_model": self.model, "needs_personal_data": self.beats_the_list if self.model else None}
+        return (
+            {"policies": self.policies} | model | self.model_dump(include={"beats_pop", "best_list", "repeats_count"})
         )
 
 
@@ -94,7 +110,9 @@ def tables(results: StudyResults) -> dict[str, pd.DataFrame]:
     rows: dict[str, list[dict[str, Any]]] = {"policies": [], "budget": [], "cutoffs": []}
     for dataset in results.datasets:
         policies = judged.policies(dataset)
-        rows["policies"] += [policy_row(own, dataset.questions.user_loss) for own in policies]
+        rows["policies"] += [
+            policy_row(own, dataset.questions.user_loss) | returning_row(own, dataset) for own in policies
+        ]
         rows["budget"] += budget_rows(policies, dataset.best, dataset.pop, dataset.questions)
         rows["cutoffs"] += [row for own in policies if own.scope == OVERALL for row in cutoff_rows(own)]
     return {name: pd.DataFrame(own) for name, own in rows.items()}
@@ -109,6 +127,9 @@ def decide(results: StudyResults, dataset: DatasetResults) -> Iterator[Answer]:
     )
     if judged.policies(dataset):
         found = budget(dataset, way)
+        found.history_days = dataset.history_days
+        if dataset.plan.earlier and (left := dataset.share_of_the_original):
+            found.review = Review(earlier=dataset.plan.earlier, goal=results.plan.questions.keep, left=left)
         chosen = next((policy for policy in found.policies if policy.chosen), None)
         subject = f"{found.model} with {describe(chosen.name, chosen.settings)}" if chosen else "the policies"
         kept = np.nan if not chosen or chosen.kept.value is None else chosen.kept.value
@@ -175,6 +196,8 @@ def budget(dataset: DatasetResults, way: Way) -> BudgetAnswer:
     for same in of_the_best if of_the_best[0].run.baseline is not baseline else ():
         if (same.run.label, same.way, same.scope) == (run.label, way, OVERALL):
             facts["best_model"] = same.run.model, share(same.test.share)
+    baskets = [one for one in own if (one.way, one.scope) == (way, OVERALL) and not one.run.plan.applies]
+    facts["in_baskets"] = described[choose(baskets).run] if baskets else None
     facts["evidence"].thin = run.thin() or run.thin("valid")
     return BudgetAnswer(
         status=chosen.status,
@@ -189,76 +212,4 @@ def budget(dataset: DatasetResults, way: Way) -> BudgetAnswer:
         if protocol.minimizing_share < 1 and protocol.background == "full"
         else None,
         **facts,
-    )
-
-
-def share(estimate: Estimate) -> Share:
-    """Return an estimate with its interval."""
-    return Share.of(estimate.value, estimate.low, estimate.high)
-
-
-def group_costs(run: Run, metric: str, keep: float) -> Iterator[GroupCost]:
-    """Yield the share of a metric that each named group keeps on test, the new users included."""
-    for grouping, groups in run.members.items():
-        for group, mask in groups.items():
-            # As in the verdict, new users count in no group but their own.
-            mask = mask if group == "new" else mask & (run.baseline.per_user("train_rows") > 0)
-            kept = share_of(*(only(own.per_user(metric), mask & run.informative()) for own in (run, run.baseline)))
-            with_hits = mask & run.informative() & (run.baseline.per_user(metric) + run.per_user(metric) > 0)
-            # A handful of hits can give a share of 0% or 100% with no spread at all.
-            kept = kept if with_hits.any(axis=0).sum() >= FEWEST_USERS / 2 else Estimate(np.nan)
-            about: dict[str, Any] = {
-                "grouping": grouping,
-                "group": group,
-                "users": round(mask.sum() / mask.any(axis=1).sum() if mask.any() else 0),
-            }
-            yield GroupCost(kept=share(kept), test=judged.word_for(kept, keep), flagged=kept.value < keep, **about)
-
-
-def risks(run: Run, negligible: float) -> dict[str, Risk]:
-    """Return each measure of privacy that the run has, beside that of the full data."""
-    found, full = {}, run.baseline
-    for name in (name for name in judged.RISKS if not np.isnan(full.mean(name) + run.mean(name))):
-        after, change = run.estimate(name), run.minus(full, name)
-        status = compared(change, negligible * full.mean(name), run.thin())
-        found[name] = Risk(
-            before=full.mean(name),
-            after=Share.of(after.value, after.low, after.high, 1),
-            lower=status == Status.DIFFERS and change.value < 0,
-            status=status,
-        )
-    return found
-
-
-def policy_answer(policy: Policy, chosen: bool, dataset: DatasetResults) -> PolicyAnswer:
-    """Describe one policy."""
-    run, (cutoff, worst), questions = policy.run, judged.worst_cutoff(policy.run, policy.way), dataset.questions
-    has_seen_list = SEEN_LIST in WAYS[dataset.plan.protocol.exclude_seen]
-    floor = dataset.best_list.per_user(policy.way.metric)
-    gains = (only(known_users(own, policy.way.metric) - floor, run.informative()) for own in (run, run.baseline))
-    return PolicyAnswer(
-        name=run.intervention,
-        method=run.plan.intervention_class or "",
-        settings=run.plan.intervention_params,
-        keeps=run.plan.keeps or f"{policy.budget}, chosen by {run.strategy}",
-        size=policy.budget.value,
-        unit=policy.budget.unit,
-        deleted=judged.rows_deleted(run),
-        most_deleted=float(run.seeds("deleted").max()),
-        deleted_from_log=dataset.deleted_from_log(run) if chosen else None,
-        status=policy.status,
-        validation=policy.valid.word,
-        test=policy.test.word,
-        kept=share(policy.test.share),
-        kept_on_validation=share(policy.valid.share),
-        kept_with_seen_list=share(judged.share_kept(run, SEEN_LIST, "test")) if has_seen_list else None,
-        kept_of_the_gain=share(share_of(*gains)),
-        kept_for_new_items=share(judged.share_kept(run, NEW_ITEMS, "test")) if "ndcg_new" in run.metrics else None,
-        worst_cutoff=cutoff,
-        kept_at_worst_cutoff=share(worst) if cutoff else None,
-        chosen=chosen,
-        confirmed=policy.status == Status.HOLDS,
-        groups=list(group_costs(run, policy.way.metric, questions.keep)),
-        users_harmed=judged.users_harmed(run, policy.way, questions.user_loss),
-        privacy=risks(run, questions.negligible),
     )

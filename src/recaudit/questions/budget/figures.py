@@ -17,10 +17,10 @@ MOST_PANELS = 12
 
 def shared_axis(view: View) -> Iterator[Picture]:
     """Draw all policies by the share that they delete, overall and for the groups of the best model."""
-    summary, keep = view.tables["summary"], view.plan.questions.keep
+    summary = view.tables["summary"]
     palette, floors = palette_of(summary), set(summary.loc[summary["floor"], "model"])
     for (dataset,), own in view.by("policies", "dataset"):
-        protocol = view.plan.datasets[dataset].protocol
+        protocol, keep = view.plan.datasets[dataset].protocol, view.outcomes[dataset].answers.keep
         way = WAYS[protocol.exclude_seen][0]
         own = own[(own["scope"] == OVERALL) & (own["history"] == way.name)]
         own = own if set(own["model"]) <= floors else own[~own["model"].isin(floors)]

@@ -162,8 +162,12 @@ def of_best_model(judged: list[Policy]) -> list[Policy]:
 
 
 def candidates(own: list[Policy], way: Way, scope: str = OVERALL) -> list[Policy]:
-    """Return those of one model's policies among which a budget is chosen: the ones that delete something."""
-    return [policy for policy in own if (policy.way, policy.scope) == (way, scope) and deletes(policy.run)]
+    """Return those of one model's policies among which a budget is chosen: the ones that delete something.
+
+    One that cannot be applied is chosen only if there is no other.
+    """
+    found = [policy for policy in own if (policy.way, policy.scope) == (way, scope) and deletes(policy.run)]
+    return [policy for policy in found if policy.run.plan.applies] or found
 
 
 def rows_deleted(run: Run, part: str = "test") -> float:

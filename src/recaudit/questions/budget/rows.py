@@ -6,6 +6,7 @@ import numpy as np
 
 from recaudit.answers import Status
 from recaudit.config.schema import Questions
+from recaudit.questions.budget.costs import returning_cost
 from recaudit.questions.budget.policies import (
     ENOUGH,
     RISKS,
@@ -21,6 +22,7 @@ from recaudit.questions.budget.policies import (
     worst_cutoff,
 )
 from recaudit.questions.budget.yardstick import known_users, lead_over
+from recaudit.runs.results import DatasetResults
 from recaudit.runs.run import Run
 from recaudit.stats.intervals import only, over_users, share_of
 
@@ -53,6 +55,15 @@ def policy_row(policy: Policy, user_loss: float) -> dict[str, Any]:
         | {name: value for metric in RISKS for name, value in risk(policy, metric).columns(metric, (0, 1)).items()}
         | ({"worst_cutoff": cutoff} | worst.columns("worst_kept", (0, np.inf)) if cutoff else {})
     )
+
+
+def returning_row(policy: Policy, dataset: DatasetResults) -> dict[str, Any]:
+    """Return the columns about the users who come back after all their events are gone."""
+    found = returning_cost(policy.run, policy.way.metric, dataset.questions.keep, dataset.plan.protocol.min_group_size)
+    if found is None:
+        return {}
+    kept = {f"returning_kept{end}": value for end, (_, value) in zip(("", "_low", "_high"), found.kept, strict=True)}
+    return {"returning_users": found.users} | kept
 
 
 def cutoff_rows(policy: Policy) -> list[dict[str, Any]]:

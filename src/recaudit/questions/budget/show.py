@@ -49,6 +49,7 @@ def verdict_cell(prefix: str) -> Callable[[Row], Cell]:
 def budget_tables(view: View) -> Iterator[Table]:
     """Lay out each model's budgets, and then all its policies."""
     questions = view.plan.questions
+    goals = " or ".join(dict.fromkeys(f"{100 * own.answers.keep:g}%" for own in view.outcomes.values()))
     verdicts = {
         "status": text("status"),
         "on validation": verdict_cell("valid_"),
@@ -70,7 +71,7 @@ def budget_tables(view: View) -> Iterator[Table]:
     }
     meanings = (
         f"A policy is enough if the whole interval of the share of full nDCG that it keeps is at least "
-        f"{100 * questions.keep:g}%, and not enough if the whole interval is lower. Otherwise the data cannot tell. "
+        f"{goals}, and not enough if the whole interval is lower. Otherwise the data cannot tell. "
         "Under history, 'deleted' means that the other rows are really gone, and 'seen list' that a list of every "
         "item that each user has seen is kept too. New users are left out. The share deleted is of the training "
         f"events, or without a cutoff of the training pairs. A harmed user loses more than {questions.user_loss:g} "
@@ -89,6 +90,8 @@ def budget_tables(view: View) -> Iterator[Table]:
         yield Table(slug("budget", dataset, model), title, chosen, *layout(own, columns), own, keys=3, open=main)
     for (dataset, model), own in view.by("policies", "dataset", "model"):
         columns = key | verdicts
+        if "returning_kept" in own and own["returning_kept"].notna().any():
+            columns |= {"kept by users who return with nothing on file": number("returning_kept", ".0%")}
         title = f"All policies: {dataset}, {model}"
         yield Table(slug("policies", dataset, model), title, meanings, *layout(own, columns), own, keys=3)
     columns = {"policy": text("run")} | labels("history", "cutoff")

@@ -7,11 +7,12 @@ from recaudit.questions.wording import MORE, listing, percent, span
 from recaudit.runs.naming import describe
 
 QUESTION = "How little data can we keep?"
-ACTIVITY = {
-    "low": "the least active third",
-    "medium": "the middle third by activity",
-    "high": "the most active third",
-    "new": "new users",
+GROUPS = {
+    ("activity", "low"): "the least active third",
+    ("activity", "medium"): "the middle third by activity",
+    ("activity", "high"): "the most active third",
+    ("activity", "new"): "new users",
+    ("history", "none left"): "users who come back after all their records are gone",
 }
 LISTS = {"pop": "showing everyone the most popular items", "trending": "showing everyone what is trending"}
 YARDSTICKS = LISTS | {"again": "showing each user what they had before"}
@@ -35,6 +36,7 @@ def verdict(found: BudgetAnswer | SizelessAnswer) -> Verdict:
         return Verdict(question=f"What if we keep {found.keeps}?", answer=answer, methods=[found.name])
     if found.ends_at != "policy":
         answer, points = without_a_policy(found)
+        points["Basis"] = basis(found)
         return Verdict(question=QUESTION, answer=answer + SUCCESS[found.repeats_count], points=points)
     chosen = found.chosen
     answer = f"Keep {kept(chosen)}, and delete the rest."
@@ -44,8 +46,13 @@ def verdict(found: BudgetAnswer | SizelessAnswer) -> Verdict:
             f"No policy that was tried is shown to keep {goal} of the quality. The nearest keeps {kept(chosen)}, and "
             f"{outcome}."
         )
+    if found.review and found.keep >= 1 and found.status != Status.HOLDS:
+        answer = (
+            f"Delete no more, since the earlier policy has used up what may be lost. The nearest keeps {kept(chosen)}."
+        )
     points = {"Cost": cost(found), "Groups": groups(found, goal), "Certainty": certainty(found, goal)}
-    points |= {"Personal data": personal_data(found), "Conditions": conditions(found)}
+    points |= {"Personal data": personal_data(found), "Baskets": baskets(found), "Basis": basis(found)}
+    points["Conditions"] = conditions(found)
     if found.doubt and found.status == Status.TOO_LITTLE:
         points[MORE] = DOUBTS[found.doubt]
     return Verdict(
@@ -60,7 +67,8 @@ def without_a_policy(found: BudgetAnswer) -> tuple[str, dict[str, str]]:
         return "The study cannot tell, since it had no first trial in which to choose a policy.", {MORE: remedy}
     if found.ends_at == "deletion":
         answer = "The study cannot tell, since every policy that was tried deletes next to nothing."
-        return answer, {MORE: "Try shorter periods or smaller sizes."}
+        cut = "If a policy has already cut this log, `recaudit verify` checks it."
+        return answer, {MORE: f"Try shorter periods or smaller sizes. {cut}"}
     if found.ends_at == "weak model":
         answer = (
             f"The study advises nothing, since “{found.model}” makes too little use of the age of events or of repeats."
@@ -123,6 +131,7 @@ def cost(found: BudgetAnswer) -> str:
     text += " With less data, the recommendations were measurably better." if found.less_is_better else ""
     if found.dates > 1:
         text += f" At the worst date, {str(chosen.worst_cutoff)[:10]}, it keeps {percent(chosen.kept_at_worst_cutoff)}."
+    text = f"{text} {returning_users(chosen)}".strip()
     if found.repeats_count:
         text += f" For new items alone, it keeps {percent(chosen.kept_for_new_items)}."
     if found.best_model:
@@ -130,10 +139,48 @@ def cost(found: BudgetAnswer) -> str:
     return text
 
 
+def returning_users(policy: PolicyAnswer) -> str:
+    """Say what it costs those who lose everything, whom the average hides."""
+    if not (own := policy.returning) or own.kept.value is None:
+        return ""
+    return (
+        f"For the users who come back after all their records are gone, about {own.users:,} at each date, it keeps "
+        f"{percent(own.kept, '.0%')}."
+    )
+
+
+def baskets(found: BudgetAnswer) -> str:
+    """Say what taking the user off older events would keep, and what it does not achieve."""
+    if not (own := found.in_baskets):
+        return ""
+    text = "" if own.chosen else f"Keeping {own.keeps} keeps {percent(own.kept)} of the quality ({own.status}). "
+    return text + (
+        "Such baskets can still be personal data, since other columns or the basket itself may give the person away. "
+        "Their risk was not measured, and recaudit cannot apply such a policy."
+    )
+
+
+def basis(found: BudgetAnswer) -> str:
+    """Say what 100% stands for, and in a review what that is of the original quality."""
+    text = "100% is the quality with all the records of this log"
+    if found.history_days:
+        days = " to ".join(f"{own:,}" for own in dict.fromkeys(found.history_days))
+        text += f", which went back {days} days" + " at the dates tested" * (found.repeats_count is not None)
+    if not (review := found.review):
+        return f"{text}."
+    before, now = review.earlier.kept, found.chosen.kept.value if found.ends_at == "policy" else None
+    text += (
+        f". The log had already been cut to {review.earlier.keeps}, which kept {before:.1%} of the original quality."
+    )
+    text += f" Together the two policies keep at most {before:.1%} × {now:.1%} = {before * now:.1%}." if now else ""
+    if review.left < min(before, 1) - 0.0005:
+        text += f" With the shorter history of the dates tested, 100% here is only {review.left:.1%} of the original."
+    return text + f" To keep {100 * review.goal:g}% of the original, a policy must keep {100 * found.keep:g}% here."
+
+
 def who(group: GroupCost) -> str:
     """Name a group."""
-    own = ACTIVITY.get(group.group) if group.grouping == "activity" else None
-    return own or f"{group.grouping} {group.group}"
+    return GROUPS.get((group.grouping, group.group)) or f"{group.grouping} {group.group}"
 
 
 def flagged_groups(policy: PolicyAnswer) -> str:

@@ -19,7 +19,8 @@ class PrivacyAnswer(Answer):
 def decide(results: StudyResults, dataset: DatasetResults) -> Iterator[PrivacyAnswer]:
     """Answer if the study got as far as a policy."""
     for found in (own for own in dataset.answers if isinstance(own, BudgetAnswer) and own.ends_at == "policy"):
-        risks = {name: risk for name, risk in found.chosen.privacy.items() if name != "leak_auc_lists"}
+        if not (risks := {name: risk for name, risk in found.chosen.privacy.items() if name != "leak_auc_lists"}):
+            continue
         statuses = {risk.status for risk in risks.values()}
         status = next((own for own in (Status.DIFFERS, Status.TOO_LITTLE) if own in statuses), Status.NO_DIFFERENCE)
         grouping = dataset.best.main_grouping
