@@ -155,15 +155,14 @@ class Evaluator:
 
     def measure(self, lists: ScoredLists) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, float]]:
         """Return the metrics of each user, the overall ones in each sample, and what chance does to those."""
-        per_user = pd.DataFrame(index=lists.context.users)
-        samples, chance = {}, {}
+        users, per_user, samples, chance = lists.context.users, {}, {}, {}
         for name, metric in self.metrics.items():
             if metric.level == "overall":
                 values = samples[name] = metric.samples(lists)
                 chance[name] = metric.chance(lists)
             else:
                 values = np.asarray(metric.measure(lists), float)
-                if values.shape != (len(per_user),):
+                if values.shape != (len(users),):
                     raise InputError(
                         f"{type(metric).__name__}.measure must return a number for each user. For one number over all "
                         "lists, give the class `level = 'overall'`."
@@ -172,8 +171,8 @@ class Evaluator:
             if np.isinf(values).any():
                 raise InputError(f"The metric '{name}' is infinite for some lists. Return NaN where it has no value.")
         # The summaries of several metrics need the nDCG of each sample too.
-        samples["ndcg"] = divide(lists.weights @ per_user["ndcg"].to_numpy(), lists.weights.sum(axis=1))
-        return per_user, pd.DataFrame(samples), chance
+        samples["ndcg"] = divide(lists.weights @ per_user["ndcg"], lists.weights.sum(axis=1))
+        return pd.DataFrame(per_user, users), pd.DataFrame(samples), chance
 
 
 def ties(pool: Pool, k: int) -> Ties:

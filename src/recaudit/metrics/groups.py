@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from recaudit.metrics.exposure import expected_coverage
 from recaudit.protocol.pooling import POOLED
-from recaudit.stats.jackknife import share
+from recaudit.stats.jackknife import divide, share
 
 
 @dataclass
@@ -52,8 +52,9 @@ def user_groups(labels: pd.Series, has_rows: np.ndarray, min_group_size: int) ->
 
 def user_results(groups: Grouped, users: pd.DataFrame, shown: csr_array, coverage_gap: str) -> pd.DataFrame:
     """Average the users' metrics by group, and add how much of the catalogue each group is shown."""
-    table, members = groups.table.copy(), groups.members
-    table[list(users)] = pd.DataFrame([users.iloc[own].mean() for own in members])
+    members, values = groups.members, users.to_numpy(float)
+    means = [divide(np.nansum(values[own], axis=0), (~np.isnan(values[own])).sum(axis=0)) for own in members]
+    table = pd.concat([groups.table, pd.DataFrame(means, columns=users.columns)], axis=1)
     counts = [shown[own].sum(axis=0) for own in members]
     table["coverage"] = table["coverage_compared"] = [(count > 0).mean() for count in counts]
     if coverage_gap == "equal_size":

@@ -26,7 +26,7 @@ class Evaluated:
 
 @dataclass
 class UserTable:
-    """One evaluation's table. `read` returns the named columns, or with None all of them."""
+    """One evaluation's table. `read` returns at least the named columns, or with None all of them."""
 
     evaluated: Evaluated
     columns: list[str]

@@ -1,6 +1,7 @@
 """Read a study's cached repeats."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +28,9 @@ from recaudit.stats.jackknife import BLOCKS
 from recaudit.store import RECORD, StepRecord, read_table
 
 R = TypeVar("R", bound=StepRecord)
+SMALL = 5000
+"""Opening a table of so few rows takes longer than reading all its columns, so the latest ones are kept."""
+small_table = lru_cache(maxsize=256)(read_table)
 
 
 @dataclass
@@ -60,7 +64,12 @@ class Cached:
             first = read_table(path)
             self.read[key] = Evaluated(first[["part", "user"]]), list(first)
         evaluated, columns = self.read[key]
-        return ByUser([UserTable(evaluated, columns, lambda wanted: read_table(path, columns=wanted))])
+
+        def read(wanted: list[str] | None) -> pd.DataFrame:
+            small = len(evaluated.rows) <= SMALL
+            return small_table(path) if small else read_table(path, columns=wanted)
+
+        return ByUser([UserTable(evaluated, columns, read)])
 
     def labels(self, step: str) -> pd.DataFrame:
         """Return the groups of every user of a dataset."""
