@@ -117,6 +117,13 @@ def applying(policy):
     print(f"apply {policy}: {process_time():.0f} s, {peak_mb()} MB")
 
 
+def verifying(policy):
+    from recaudit.commands.verify import verify
+
+    verify(Path(policy.split()[0], "policy.yaml"), Path("ratings.csv"), "2023-12-31", 0)
+    print(f"verify {policy}: {process_time():.0f} s, {peak_mb()} MB")
+
+
 def apart(function, *arguments):
     """Call a function in a new process, so that its memory is its own."""
     process = get_context("spawn").Process(target=function, args=arguments)
@@ -133,8 +140,9 @@ def measure(case):
     workflow(folder, config, "--cores", 2, *(["--dry-run"] if case == "apply" else []))
     with chdir(folder):
         if case == "apply":
-            for policy in ("window days=365", "most_recent n=50"):
+            for policy in ("window days=365", "inactive days=3", "most_recent n=50"):
                 apart(applying, policy)
+                apart(verifying, policy)
             return
         plan, steps = steps_of(config)
         print(f"{case}\n{costs(steps)}", flush=True)

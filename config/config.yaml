@@ -165,6 +165,32 @@ studies:
         - where: {intervention: [oversample, undersample]}
           reason: the thesis's random draw of rows is another one
 
+  # Does the order of the strategies hold for a model that reads sequences? This is not part of the default target.
+  minimization-sequential:
+    datasets: [ml-1m]
+    seeds: [1, 2, 3]
+    protocol:
+      min_user_rows: 45
+      sample_users: 2500
+      order: time
+      equal_times: file
+      holdout: 1
+      refit: true
+      keep_candidates: false
+    interventions:
+      random: &lengths {n: [3, 7, 15, 50, 100]}
+      most_recent: *lengths
+      most_favorite: *lengths
+      least_favorite: *lengths
+      most_rated: *lengths
+      most_characteristic: *lengths
+      highest_variance: *lengths
+    models:
+      sasrec: {}
+      ease: tune
+      ials: {factors: 64, l2: [3, 10, 30, 100]}
+      blend: {}
+
   # Every fairness method at equal cost in accuracy. These two are not part of the default target.
   fairness-benchmark:
     datasets: [ml-1m-genres]

@@ -7,15 +7,18 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal, get_args, get_origin
 
+import yaml
 from pydantic import BaseModel
 
 from recaudit import api, registry
 from recaudit.config.datasets import Columns, Dataset, File, Items, ListColumns, ReadyLists, Users
 from recaudit.config.paper import Paper, PaperFigure, PaperTable
 from recaudit.config.protocol import Protocol
-from recaudit.config.schema import Claim, Config, Departure, Printed, Questions, Study
+from recaudit.config.schema import Claim, Config, Departure, NecessityRecord, Printed, Questions, Study
 from recaudit.data.conditions import Condition
 from recaudit.metrics.base import Metric
+from recaudit.models.general import REFUSED
+from recaudit.models.general import catalogue as in_recbole
 from recaudit.plan.grid import built_in, catalogue
 from recaudit.report.page import glossary
 from recaudit.runs import published
@@ -23,7 +26,14 @@ from recaudit.runs.summaries import SUMMARIES
 
 MARK = "<!-- Below this line, docs/reference.py writes the page from the source. -->\n"
 SETTINGS = {"Top level": Config, "Study": Study, "Protocol": Protocol, "Questions": Questions, "Dataset": Dataset}
-SETTINGS |= {"Columns": Columns, "Condition": Condition, "Users": Users, "Items": Items, "File": File}
+SETTINGS |= {
+    "Record": NecessityRecord,
+    "Columns": Columns,
+    "Condition": Condition,
+    "Users": Users,
+    "Items": Items,
+    "File": File,
+}
 SETTINGS |= {"Ready lists": ReadyLists, "Ready lists: columns": ListColumns}
 SETTINGS |= {"Paper": Paper, "Paper: tables": PaperTable, "Paper: figures": PaperFigure}
 SETTINGS |= {"Printed": Printed, "Printed: differences": Departure, "Claim": Claim}
@@ -57,6 +67,8 @@ def section(title, kind, inherited=()):
             rows.append(f"| `{field.alias or name}` | {default} | {meaning} |")
     sweeps = [f"`{key}: {json.dumps(values)}`" for key, values in getattr(kind, "default_sweep", {}).items()]
     lines += [f"Its default sweep is {', or '.join(sweeps)}.", ""] if sweeps else []
+    if searched := getattr(kind, "default_range", None):
+        lines += [f"`tune` stands for `{yaml.safe_dump(searched, default_flow_style=True, width=999).strip()}`.", ""]
     return lines + (["| key | default | meaning |", "|---|---|---|", *rows, ""] if rows else [])
 
 
@@ -74,6 +86,8 @@ def reference():
         lines += [f"## {title}", ""]
         for name, path in methods.items():
             lines += section(f"`{name}`", resolve_name(path))
+        if methods is models:
+            lines += [f"The names are {', '.join(f'`{name}`' for name in in_recbole() if name not in REFUSED)}.", ""]
     return "\n".join(lines)
 
 

@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - implicit==0.7.3
       - itables==2.9.1
       - Jinja2==3.1.6
       - kmeans-pytorch==0.3

@@ -58,11 +58,45 @@ def test_the_worked_example_deletes_what_its_policy_says_and_prints_what_the_doc
     recent = events["time"] >= pd.Timestamp("2024-12-31") - pd.Timedelta(days=policy["settings"]["days"])
     assert policy["confirmed"] and keep.equals(events[recent].reset_index(drop=True))
     assert delete.equals(events[~recent].reset_index(drop=True))
-    assert re.search(r"Delete .* rows \(.*\)", page)[0] in printed and "0 of 1 limits broken" in printed
+    assert re.search(r"Delete .* rows \(.*\)", page)[0] in printed and f"0 of {len(keep):,} rows are overdue" in printed
+
+
+def test_the_cycle_from_the_deletion_to_a_later_export_its_proof_and_a_review(worked, tmp_path):
+    shutil.copytree(worked[0], tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("cache", "review"))
+    assert shell(worked[0], "recaudit check").stdout.endswith("0 of 1 limits broken.\n")
+    # The old rows go, and for the next 100 days the shop's customers do again what they last did.
+    kept = pd.read_csv(tmp_path / "keep.csv", parse_dates=["time"])
+    later = kept[kept["time"] >= "2024-09-22"].assign(time=lambda own: own["time"] + pd.Timedelta(days=100))
+    later["sku"] = later.groupby("customer_id", dropna=False)["sku"].transform(
+        lambda own: own.sample(frac=1, random_state=0).to_numpy()
+    )
+    pd.concat([kept, later]).to_csv(tmp_path / "events.csv", index=False)
+    verify = "recaudit verify policy.yaml --as-of 2025-04-10 --grace-days 7 --input "
+    overdue = shell(tmp_path, verify + "events.csv")
+    assert (
+        overdue.returncode == 1 and "deleted after 120 days. The oldest is from 2024-09-02, and 219" in overdue.stdout
+    )
+    again = "recaudit apply --policy window days=120 --as-of 2025-04-10 --out april && "
+    assert shell(tmp_path, again + verify + "april/keep.csv").returncode == 0
+
+    checked = shell(tmp_path, "recaudit check")
+    assert checked.returncode == 2 and "already cut" in checked.stderr and "recaudit verify" in checked.stderr
+    config = yaml.safe_load((tmp_path / "recaudit.yaml").read_text())
+    study = config["studies"]["retention"]
+    study["protocol"]["cutoff"], study["interventions"] = 3, {"window": {"days": 60}}
+    study["questions"]["earlier_policy"] = "policy.yaml"
+    (tmp_path / "recaudit.yaml").write_text(yaml.safe_dump(config))
+    reviewed = shell(tmp_path, "recaudit run")
+    (found,) = json.loads((tmp_path / "results/retention/answers.json").read_text())["results"]
+    before = yaml.safe_load((tmp_path / "policy.yaml").read_text())["evidence"]["kept"]["value"]
+    assert f"{before:.1%} × " in found["verdicts"][0]["points"]["Basis"], reviewed.stderr
+    assert found["keep"] == pytest.approx(0.9 / before, abs=0.002) and min(found["cutoffs"]) > "2025"
 
 
 def test_check_names_each_broken_limit_and_apply_refuses_a_policy_that_did_not_hold(worked, tmp_path):
-    shutil.copytree(worked[0], tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keep.csv", "delete.csv"))
+    shutil.copytree(
+        worked[0], tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keep.csv", "delete.*", "policy.yaml")
+    )
     config = yaml.safe_load((tmp_path / "recaudit.yaml").read_text())
     config["studies"]["retention"] |= {
         "interventions": {"window": {"days": 14}},
@@ -93,20 +127,27 @@ def test_check_names_each_broken_limit_and_apply_refuses_a_policy_that_did_not_h
 )
 def test_apply_refuses_outdated_answers_and_a_split_far_beyond_the_study(worked, tmp_path, change, message):
     shutil.copytree(
-        worked[0], tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("keep.csv", "delete.csv", "cache")
+        worked[0],
+        tmp_path,
+        dirs_exist_ok=True,
+        ignore=shutil.ignore_patterns("keep.csv", "delete.*", "policy.yaml", "cache"),
     )
     done = shell(tmp_path, f"date=2024-12-31; {change}; recaudit apply --as-of $date")
     assert message in done.stderr and not (tmp_path / "delete.csv").exists()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_summary_prints_on_one_a4_page_and_uses_no_jargon(worked, tmp_path):
+def test_the_summary_prints_on_two_a4_pages_and_uses_no_jargon(worked, tmp_path):
     summary = worked[0] / "results/retention/summary.html"
     chromium(tmp_path, f"--print-to-pdf={tmp_path / 'summary.pdf'}", summary.as_uri())
     boxes = re.findall(rb"/MediaBox \[0 0 (\d+)\S* (\d+)", (tmp_path / "summary.pdf").read_bytes())
-    assert [(round(int(width), -1), round(int(height), -1)) for width, height in boxes] == [(590, 840)]
+    assert [(round(int(width), -1), round(int(height), -1)) for width, height in boxes] in (
+        [(590, 840)],
+        [(590, 840)] * 2,
+    )
     text = summary.read_text(encoding="utf-8")
     assert "Keep the events of the last" in text and "not legal advice" in text
+    assert text.count("to be filled in") == 4 and "lost too much in both trials" in text
     assert not re.search("nDCG|validation|cutoff|Gini", text)
 
 

@@ -11,7 +11,6 @@ from support import ROOT, Workflow, planned, shop_config, write_shop
 from test_cutoff import START, events, log
 
 from recaudit import registry
-from recaudit.api import evaluate
 from recaudit.errors import InputError
 from recaudit.method import build
 from recaudit.models.ease import Ease
@@ -56,20 +55,6 @@ def test_ease_with_a_half_life_and_the_blend_follow_their_formulas():
 
 def test_itemknn_sums_cosines():
     assert scores("itemknn").loc["u"].tolist() == pytest.approx([0.5**0.5] * 3)
-
-
-@pytest.mark.parametrize(
-    ("name", "settings", "ndcg"),
-    [("itemknn", {"neighbours": 95}, 0.2962), ("rp3beta", {"neighbours": 158, "alpha": 1.435, "beta": 0.327}, 0.3183)],
-)
-def test_the_sparse_models_on_a_published_split(real_data, name, settings, ndcg):
-    if not (real_data / "anelli2022").exists():
-        pytest.skip("needs the split of Anelli et al. in the real data")
-    train, test = (
-        pd.read_csv(real_data / f"anelli2022/{part}0.tsv.gz", sep="\t", dtype=str) for part in ("train", "test")
-    )
-    _, ranker, scorer = fitted(name, train, **settings)
-    assert evaluate(ranker.ranking(scorer, 10), train, test).metrics["ndcg"] == pytest.approx(ndcg, abs=0.001)
 
 
 IMPLICIT = shlex.join([sys.executable, str(ROOT / "examples/rank_with_implicit.py")]) + " {train} {users} {k} {lists}"

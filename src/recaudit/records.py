@@ -134,6 +134,8 @@ class RankingRecord(StepRecord):
 
     settings: dict[str, Any] = {}
     """The winning settings."""
+    at_an_edge: dict[str, str] = {}
+    """Those of them that are the `lowest` or the `highest` that the search could try."""
     trials: list[Trial] = []
     users_without_rows: int = 0
     mismatches: Mismatches | None = None

@@ -31,6 +31,8 @@ MODELS = {
     "ease": "recaudit.models.ease:Ease",
     "multivae": "recaudit.models.multivae:MultiVAE",
     "lightgcn": "recaudit.models.lightgcn:LightGCN",
+    "ials": "recaudit.models.ials:IALS",
+    "sasrec": "recaudit.models.sasrec:SASRec",
     "itemknn": "recaudit.models.itemknn:ItemKNN",
     "rp3beta": "recaudit.models.rp3beta:RP3beta",
     "blend": "recaudit.models.blend:Blend",

@@ -20,7 +20,7 @@ def main(job: Job) -> SplitRecord:
         write_table(getattr(split, name), job.output[name])
     write_table(split.train.iloc[:0] if split.events is None else split.events, job.output["events"])
     write_table(fates(split, distinct(rows["user"])), job.output["users"])
-    per_user = split.by_time and not split.period and "timestamp" in rows
+    per_user = split.by_time and not split.period and "timestamp" in rows and len(split.test)
     return SplitRecord(
         sizes=describe(split),
         removed=read.removed | split.removed,

@@ -9,7 +9,7 @@ from recaudit.job import Job
 from recaudit.method import build
 from recaudit.models.base import Diverged, Model
 from recaudit.models.training import check_memory, prepare
-from recaudit.models.tuning import Search, grid
+from recaudit.models.tuning import Search, at_an_edge, grid
 from recaudit.pairs import among, distinct
 from recaudit.protocol.seen import Rows, read_audience
 from recaudit.records import RankingRecord, SplitRecord
@@ -58,5 +58,8 @@ def main(job: Job) -> RankingRecord:
         raise InputError(f"The model diverged with {winner}: {cause}.") from None
     write_table(ranker.strangers_list(scorer, settings["pool"]), job.output["strangers"])
     return RankingRecord(
-        settings=winner, trials=search.trials, users_without_rows=len(audience) - len(audience.intersection(data.users))
+        settings=winner,
+        at_an_edge=at_an_edge(space, winner),
+        trials=search.trials,
+        users_without_rows=len(audience) - len(audience.intersection(data.users)),
     )

@@ -4,8 +4,10 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import yaml
 from jinja2 import Environment, StrictUndefined
 
 from recaudit.cli import CONFIG
@@ -13,6 +15,7 @@ from recaudit.commands.survey import Survey, survey
 from recaudit.data.origin import counted
 from recaudit.errors import InputError
 from recaudit.paths import ROOT
+from recaudit.splitters.cutoff import AUTO
 
 
 def init(folder: Path, data: Path | None) -> int:
@@ -34,7 +37,20 @@ def init(folder: Path, data: Path | None) -> int:
     where = "" if folder == Path() else f" in {folder}"
     first = "Replace each FILL_IN in it" if ": FILL_IN" in text else "Read it through"
     print(f"Wrote {target}. {first}, and then run `recaudit run`{where}.")
+    if found and ": FILL_IN" not in text:
+        cores = os.cpu_count() or 1
+        minutes = cpu_seconds(yaml.safe_load(text)["studies"]["retention"], found.rows) / 60 / cores
+        print(f"On {counted(cores, 'core')}, that will take roughly {counted(max(round(minutes), 1), 'minute')}.")
     return 0
+
+
+def cpu_seconds(study: dict[str, Any], rows: int) -> float:
+    """Estimate what a study costs. docs/performance.md has the runs that this was fitted to."""
+    policies = sum(len(entry.get("days") or entry["n"]) for entry in study["interventions"].values())
+    cutoffs = study["protocol"].get("cutoff")
+    repeats = len(study["seeds"]) if cutoffs is None else 2 * (AUTO if cutoffs == "auto" else len(cutoffs))
+    # The full data and the yardsticks cost about as much as two policies.
+    return 25 + repeats * (policies + 2) * (0.25 + rows / 480_000)
 
 
 def config_for(data: Path, found: Survey, folder: Path) -> str:

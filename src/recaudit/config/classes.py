@@ -1,6 +1,7 @@
 """Find the class that an entry for a method or a section names."""
 
 import inspect
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,6 +12,7 @@ from recaudit.config.mistakes import ConfigError, Place
 from recaudit.errors import nearest
 from recaudit.method import NEEDS
 from recaudit.models.base import Model
+from recaudit.models.general import REFUSED, catalogue, recbole_folder
 
 
 def find(name: str, entry: dict[str, Any], builtin: dict[str, str], base: type, place: Place) -> tuple[str, Any]:
@@ -25,7 +27,8 @@ def find(name: str, entry: dict[str, Any], builtin: dict[str, str], base: type, 
     elif (method := str(entry.pop("method", name))) in builtin:
         path = builtin[method]
     else:
-        raise ConfigError(place, f"no method '{method}'. {nearest(method, builtin)} Name your own with `class:`.")
+        hint = (base is Model and in_recbole(method)) or f"{nearest(method, builtin)} Name your own with `class:`."
+        raise ConfigError(place, f"no method '{method}'. {hint}")
     try:
         kind = resolve_name(path)
     except Exception as error:
@@ -46,6 +49,17 @@ def find(name: str, entry: dict[str, Any], builtin: dict[str, str], base: type, 
     for need in sorted(set(needs) - set(NEEDS)):
         raise ConfigError((*place, "class"), f"'{path}' has the unknown need '{need}'. {nearest(need, NEEDS)}")
     return (path if ":" in path else f"{kind.__module__}:{kind.__qualname__}"), kind
+
+
+def in_recbole(name: str) -> str | None:
+    """Say how to get a model that is not built in, if RecBole has one of that name."""
+    wanted = re.sub(r"[^a-z0-9]", "", name.casefold())
+    for known in catalogue():
+        if known.casefold() == wanted and known not in REFUSED:
+            return f"RecBole has it: write `{name}: {{recbole: {known}}}`."
+    if (recbole_folder() / "model/sequential_recommender" / f"{wanted}.py").exists():
+        return "RecBole's sequential models cannot be used here. The built-in one is `sasrec`."
+    return None
 
 
 def refuse_hidden(path: str, place: Place) -> None:

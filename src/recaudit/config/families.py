@@ -46,6 +46,7 @@ def families(entries: dict[str, dict[str, Any]], place: Place, mistakes: Mistake
     # Ready lists come last in every table.
     for name, entry in sorted(plain.items(), key=lambda pair: "lists" in pair[1]):
         with mistakes.noting():
+            entry = plain[name] = with_default_range(name, entry, (*place, name))
             found[name] = Family(ranker(name, entry, (*place, name)))
             if isinstance(model := found[name].plain, Tuned) and "validation" in model.candidates[0].needs:
                 raise ConfigError(
@@ -60,6 +61,24 @@ def families(entries: dict[str, dict[str, Any]], place: Place, mistakes: Mistake
             with mistakes.noting():
                 found[baseline].variants += variants(name, entry, baseline, plain[baseline], (*place, name))
     return list(found.values())
+
+
+def with_default_range(name: str, entry: dict[str, Any], place: Place) -> dict[str, Any]:
+    """Put a model's default range in the place of `tune`, for the settings that the entry leaves open."""
+    if (
+        "tune" not in entry
+        or "tune" in (kind := find(name, dict(entry), registry.MODELS, Model, place)[1]).model_fields
+    ):
+        return entry
+    own = {key: value for key, value in entry.items() if key != "tune"}
+    if not isinstance(entry["tune"], bool):
+        raise ConfigError((*place, "tune"), "it must be true or false.")
+    if entry["tune"] and kind.default_range is None:
+        raise ConfigError(place, "this model has no default range. Give lists or ranges of its settings instead.")
+    merged = (kind.default_range if entry["tune"] else {}) | own
+    if "trials" not in own and not any(isinstance(value, dict) for value in merged.values()):
+        merged.pop("trials", None)
+    return dict(sorted(merged.items()))
 
 
 def is_variant(name: str, entry: dict[str, Any]) -> bool:

@@ -69,6 +69,16 @@ class Protocol(Settings):
         description="`time` holds out the latest rows, and says of a ready split that it was made so. `file` keeps "
         "the order of the file, which then breaks ties too. `recbole` is RecBole's split for the same file and seed.",
     )
+    equal_times: Literal["random", "file"] = Field(
+        "random",
+        description="With `file`, the later line counts as the later event where a user has several at one time.",
+    )
+    refit: bool | None = Field(
+        None,
+        description="For `order: time` or a ready split: validation is an experiment of its own, and for the test the "
+        "policy and the winning settings are applied to the training and validation rows together. Default: only "
+        "where `tune` would otherwise cost a ready split some of its training rows.",
+    )
     positive_threshold: float | None = Field(
         None, description="The lowest positive rating or count. Default: every row is positive."
     )

@@ -13,6 +13,8 @@ from recaudit.data.spelling import text_of
 from recaudit.method import Settings
 
 Methods = Annotated[dict[str, Entry], BeforeValidator(lambda value: {} if value is None else value)]
+Model = Annotated[Entry, BeforeValidator(lambda value: {"tune": True} if value == "tune" else value)]
+Models = Annotated[dict[str, Model], BeforeValidator(lambda value: {} if value is None else value)]
 Length = Annotated[int, Field(ge=1, le=limits.K)]
 Lengths = Annotated[list[Length], BeforeValidator(as_list)]
 
@@ -97,8 +99,10 @@ class Study(Settings):
     protocol: Protocol = Field(Protocol(), description="See below.")
     overrides: dict[str, Protocol] = Field({}, description="Protocol settings for one dataset.")
     interventions: Methods = Field({}, description="A list is a sweep, one run a value. `full` is always run.")
-    models: Methods = Field(
-        min_length=1, description="A list is a tuning grid, and `{low, high, log}` a range to search."
+    models: Models = Field(
+        min_length=1,
+        description="A list is a tuning grid, and `{low, high, log}` a range to search. `ease: tune` searches the "
+        "model's default range, and `{tune: true, factors: 64}` does so for the settings that are not given.",
     )
     rerankers: Methods = Field({}, description="A list is a sweep. `none` is always run.")
     metrics: Methods = Field({}, description="Your own metrics, each as `name: {class: module:Class}`.")
@@ -107,8 +111,8 @@ class Study(Settings):
     tune: Literal["each", "once"] = Field("each", description="`once` tunes on `full` and reuses the winner.")
     halving: bool = Field(
         True,
-        description="Tuning stops the settings of `bpr`, `lightgcn` and `multivae` that have clearly lost. With "
-        "`false`, every setting is trained to its end.",
+        description="Tuning stops the settings of `bpr`, `lightgcn`, `multivae` and `sasrec` that have clearly lost. "
+        "With `false`, every setting is trained to its end.",
     )
     questions: Questions = Field(Questions(), description="See below.")
     record: NecessityRecord = Field(NecessityRecord(), description="For the officer's record. See below.")

@@ -10,7 +10,7 @@ from recaudit.interventions.effect import intervene, with_events
 from recaudit.interventions.period import Period
 from recaudit.method import build
 from recaudit.pairs import occurs_in, pair_codes
-from recaudit.protocol.prepare import merge_repeats
+from recaudit.protocol.prepare import in_file_order, merge_repeats
 from recaudit.protocol.seen import read_audience
 from recaudit.records import SplitRecord
 from recaudit.store import Files, read_arrays, read_table
@@ -40,7 +40,10 @@ def kept_rows(
         # A pair that the intervention made up stands for one event, at the cutoff unless it has a time.
         added = kept[kept["events"] == 0].reindex(columns=events.columns).fillna({"timestamp": period.start})
         return kept, pd.concat([events[occurs_in(events, kept)], added])
-    marked = with_marks(events, read_table(files["marked"], compact=True)) if "marked" in files else events
+    marked = events
+    if "marked" in files:
+        second = read_table(files["marked"], compact=True)
+        marked = with_marks(events, in_file_order(second) if settings["equal_times"] == "file" else second)
     events = apply(marked).assign(events=np.int32(1))
     events = events.drop(columns=marked.columns.difference(rows.columns))
     return merge_repeats(events, settings["feedback"]) if settings["duplicates"] == "merge" else events, events

@@ -14,6 +14,7 @@ class Again(Model):
     """
 
     needs = frozenset({"timestamp"})
+    default_range = {"half_life": [7, 15, 30, 60, 120, 365, 1000]}
 
     half_life: float = Field(120, gt=0, description="In days.")
 

@@ -1,23 +1,31 @@
 """Weigh the training events by their age."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
 
 from recaudit.data.times import check_times
-from recaudit.models.base import Training
+from recaudit.models.base import Model, Training
 from recaudit.pairs import encode
 from recaudit.times import DAY
 
-HalfLife = Annotated[
-    float | None,
-    Field(gt=0, description="In days. Each pair has the weight 2^(−age of its last event ÷ `half_life`)."),
-]
 TRENDING = 7
 """The half-life of the list that a model which knows time gives to a user without rows."""
+
+
+class Decaying(Model):
+    """A model that can weigh each pair by its age."""
+
+    half_life: float | None = Field(
+        None, gt=0, description="In days. Each pair has the weight 2^(−age of its last event ÷ `half_life`)."
+    )
+
+    @property
+    def needs(self) -> frozenset[str]:  # type: ignore[override]
+        """The times are needed only to weigh the pairs."""
+        return frozenset(["timestamp"] if self.half_life else [])
 
 
 @dataclass

@@ -72,7 +72,10 @@ class Model(Method):
     """Whether the config's `device` applies to it."""
     floor: ClassVar[bool] = False
     """A floor is not personal. It is shown beside the other models but never recommended."""
-
+    in_sequence: ClassVar[bool] = False
+    """Whether it predicts what comes next, and so can be tested only on later rows."""
+    default_range: ClassVar[dict[str, Any] | None] = None
+    """What `tune` in a config stands for: lists and ranges of its settings, and perhaps a number of `trials`."""
     weighs_time: ClassVar[bool] = False
     """Whether it finds out by itself how much the age of events and repeats matter, so that it is never called weak."""
 

@@ -41,6 +41,7 @@ class Blend(Model):
     needs = frozenset({"timestamp"})
     stops_early = True
     weighs_time = True
+    default_range = {}
 
     again: float | None = Field(None, ge=0, description="The weight of `again`, where `trending` has 1.")
     together: float | None = Field(None, ge=0, description="The weight of the item-to-item model.")

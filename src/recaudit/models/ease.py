@@ -5,17 +5,18 @@ from pydantic import Field
 from scipy.linalg.lapack import get_lapack_funcs
 from scipy.sparse import csr_array
 
-from recaudit.models.ages import HalfLife, weighted
-from recaudit.models.base import Diverged, Model, Scorer, Training
+from recaudit.models.ages import Decaying, weighted
+from recaudit.models.base import Diverged, Scorer, Training
 from recaudit.models.top import blocks
 
 
-class Ease(Model):
+class Ease(Decaying):
     """Recommends the items that other users chose together with this user's, by one linear formula.
 
     This is Steck's EASE on binary data (WWW 2019), solved in the smaller of users and items.
     """
 
+    default_range = {"l2": [10, 30, 100, 200, 300, 500, 1000, 3000, 10_000, 30_000]}
     default_sweep = {"popularity_power": [0.1, 0.2, 0.3], "group_weight": [0.5, 1, 2]}
 
     l2: float = Field(500.0, gt=0, description="Ridge penalty.")
@@ -26,12 +27,10 @@ class Ease(Model):
         0, ge=0, description="β: each user is weighted by their group's size to the power −β. At 1, groups weigh alike."
     )
 
-    half_life: HalfLife = None
-
     @property
     def needs(self) -> frozenset[str]:  # type: ignore[override]
-        """The groups and the times are needed only to weight by them."""
-        return frozenset(["groups"] * bool(self.group_weight) + ["timestamp"] * bool(self.half_life))
+        """The groups are needed only to weight by them."""
+        return super().needs | frozenset(["groups"] if self.group_weight else [])
 
     def memory(self, users: int, items: int, rows: int) -> int:
         """Count the one square matrix."""

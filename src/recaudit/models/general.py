@@ -36,12 +36,17 @@ NESTED = {
 LEARNERS = ("adam", "adamw", "sgd", "adagrad", "rmsprop")
 
 
-@cache
-def catalogue() -> dict[str, dict[str, Any]]:
-    """Return each general model's settings and their defaults, without importing torch."""
+def recbole_folder() -> Path:
+    """Return where RecBole is installed, without importing it and torch."""
     spec = find_spec("recbole")
     assert spec and spec.origin
-    root = Path(spec.origin).parent
+    return Path(spec.origin).parent
+
+
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    """Return each general model's settings and their defaults."""
+    root = recbole_folder()
     return {
         path.stem: {
             key: as_number(value) for key, value in (yaml.safe_load(path.read_text(encoding="utf-8")) or {}).items()

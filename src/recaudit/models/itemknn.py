@@ -12,6 +12,8 @@ class ItemKNN(Neighbours):
     This is the model of Deshpande and Karypis (TOIS 2004), as RecBole defines it.
     """
 
+    default_range = {"neighbours": [5, 10, 20, 35, 50, 75, 100, 150, 200, 400, 800]}
+
     def links(self, x: csr_array) -> csr_array:
         """Link each item from those that are most like it."""
         unit = scaled(x.T.tocsr(), np.sqrt((x * x).sum(axis=0)))

@@ -14,6 +14,7 @@ class LightGCN(Pairwise):
     """
 
     rises_slowly = True
+    default_range = {"lr": [0.001, 0.005, 0.02], "l2": [0.0001, 0.001, 0.01], "layers": [2, 3]}
 
     layers: int = Field(2, ge=1, description="Rounds of propagation.")
 

@@ -6,21 +6,15 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array, diags_array, vstack
 
-from recaudit.models.ages import TRENDING, Ages, HalfLife, weighted
-from recaudit.models.base import Model, Scorer, Sparse, Training
+from recaudit.models.ages import TRENDING, Ages, Decaying, weighted
+from recaudit.models.base import Scorer, Sparse, Training
 from recaudit.models.top import blocks, strongest
 
 
-class Neighbours(Model):
+class Neighbours(Decaying):
     """Scores an item by its links from the user's own items."""
 
     neighbours: int = Field(100, ge=1, description="The links that each item keeps.")
-    half_life: HalfLife = None
-
-    @property
-    def needs(self) -> frozenset[str]:  # type: ignore[override]
-        """The times are needed only to weigh the pairs."""
-        return frozenset(["timestamp"] if self.half_life else [])
 
     def memory(self, users: int, items: int, rows: int) -> int:
         """Count the links of every item."""

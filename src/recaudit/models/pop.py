@@ -7,6 +7,7 @@ class Pop(Model):
     """Shows everyone the items that have the most users."""
 
     floor = True
+    default_range = {}
 
     def fit(self, data: Training) -> Scorer:
         """Count each item's users."""

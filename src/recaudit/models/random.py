@@ -10,6 +10,7 @@ class Random(Model):
     """Shows each user items at random."""
 
     floor = True
+    default_range = {}
 
     def fit(self, data: Training) -> Scorer:
         """Learn nothing, and draw each user's scores from their id."""

@@ -13,6 +13,9 @@ class RP3beta(Neighbours):
     This is the model of Paudel, Christoffel, Newell and Bernstein (TiiS 2016), as Anelli et al. (UMAP 2022) ran it.
     """
 
+    default_range = {"alpha": {"low": 0.2, "high": 2}, "beta": {"low": 0, "high": 1}}
+    default_range |= {"neighbours": {"low": 20, "high": 800, "log": True}, "trials": 40}
+
     alpha: float = Field(1.0, gt=0, description="The power to which each step's probability is raised.")
     beta: float = Field(0.5, ge=0, description="An item's scores are divided by its popularity to this power.")
 

@@ -16,6 +16,7 @@ class Trending(Model):
 
     needs = frozenset({"timestamp"})
     floor = True
+    default_range = {"half_life": [0.5, 1, 3, 7, 14, 30, 90, 365]}
 
     half_life: float = Field(TRENDING, gt=0, description="In days.")
 

@@ -1,6 +1,7 @@
 """Choose a model's settings on the validation rows: a grid, or Optuna's Bayesian search."""
 
 import gc
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,26 @@ def grid(space: Space) -> list[dict[str, Any]]:
     """Return every combination of the listed values and of the ranges' ends."""
     axes = [[axis["low"], axis["high"]] if isinstance(axis, dict) else axis for axis in space.values()]
     return [dict(zip(space, values, strict=True)) for values in product(*axes)]
+
+
+def at_an_edge(space: Space, winner: dict[str, Any]) -> dict[str, str]:
+    """Return the settings whose winning value is the `lowest` or the `highest` of those that could be tried.
+
+    Two values have no middle, and nothing lies below 0. In a range, the outer twentieths count as its edges.
+    """
+    found = {}
+    for name, axis in space.items():
+        if isinstance(axis, dict):
+            scale: Callable[[float], float] = math.log if axis["log"] else float
+            low, high, margin = axis["low"], axis["high"], 0.05
+        elif len(axis) > 2 and all(type(value) in (int, float) for value in axis):
+            low, high, margin, scale = min(axis), max(axis), 0, float
+        else:
+            continue
+        place = (scale(winner[name]) - scale(low)) / (scale(high) - scale(low))
+        if place >= 1 - margin or (place <= margin and low != 0):
+            found[name] = "highest" if place > 0.5 else "lowest"
+    return found
 
 
 @contextmanager

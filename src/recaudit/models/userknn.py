@@ -17,6 +17,9 @@ class UserKNN(Model):
     Each user lends their ratings to the users most similar to them, weighted by that similarity.
     """
 
+    default_range = {"neighbours": [10, 20, 50, 100, 200, 400], "similarity": ["cosine", "jaccard"]}
+    default_range |= {"direction": ["lend", "borrow"]}
+
     neighbours: int = Field(50, ge=1, description="The size of each neighbourhood.")
     similarity: Literal["cosine", "jaccard", "shifted_jaccard"] = Field(
         "cosine",

@@ -32,6 +32,14 @@ def check_protocol(part: Runs, mistakes: Mistakes) -> None:
     for key in ("horizon_days", "evaluate_users"):
         if getattr(protocol, key) and not protocol.cutoff:
             refuse(key, "it needs a `cutoff`, such as a date or `auto`.")
+    if protocol.refit and not (part.cutoffs or source.ready or protocol.order == "time"):
+        refuse("refit", "it is for a ready split, or for `order: time`.")
+    if protocol.refit and not (
+        part.cutoffs or source.ready or protocol.split[1] or protocol.holdout or protocol.splitter
+    ):
+        refuse("refit", "it needs a validation share above 0 in `split`.")
+    if protocol.equal_times == "file" and "timestamp" not in source.has:
+        refuse("equal_times", f"'{source.name}' has no timestamps.")
     if not source.ready and (reason := part.lacks("it", part.splitter.method)):
         refuse("splitter", f"{reason}.")
     if "validation" in part.splitter.method.needs:
@@ -82,6 +90,16 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
             refuse(problem, "models", model.name)
         if isinstance(model, Tuned) and model.searches and not validates:
             refuse("tuning needs a validation share above 0 in `split`.", "models", model.name)
+        if (
+            isinstance(model, Tuned)
+            and model.candidates[0].in_sequence
+            and not (part.cutoffs or protocol.order == "time")
+        ):
+            problem = (
+                "it predicts what comes next, and a random split would have it learn from events after those that it "
+                "is tested on. Give `protocol` a `cutoff`, or `order: time`."
+            )
+            refuse(problem, "models", model.name)
         for path in model.candidates[0].files() if isinstance(model, Tuned) else ():
             with mistakes.noting(), blaming(*part.place, "models", model.name, "code"):
                 inspect(Path(path).expanduser(), source.steps.cache_dir)

@@ -1,4 +1,4 @@
-"""Plan the two experiments behind one cutoff: a rehearsal for the validation, and the test a horizon later."""
+"""Plan the two experiments behind a cutoff or a `refit`: a rehearsal for the validation, and the test after it."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -22,18 +22,22 @@ def cutoffs(protocol: Protocol) -> list[Cutoff]:
 
 
 class Experiment(Pipeline):
-    """Plans the steps of one moment, at which either the validation or the test rows are held out."""
+    """Plans the steps of an experiment in which either the validation or the test rows are held out."""
 
-    def __init__(self, like: Pipeline, cutoff: Cutoff) -> None:
+    def __init__(self, like: Pipeline, part: str, cutoff: Cutoff | None) -> None:
         super().__init__(like.config, like.study, like.source, like.splitter, like.seed)
-        self.moment = cutoff
-        self.cutoff = f"auto{cutoff.count + 1 - cutoff.from_the_end}" if cutoff.at is None else written(cutoff.at)
-        self.repeat += f"-{self.cutoff[:10]}" + ("-valid" if cutoff.part == "valid" else "")
+        self.part, self.moment = part, cutoff and replace(cutoff, part=part)
+        if cutoff:
+            self.cutoff = f"auto{cutoff.count + 1 - cutoff.from_the_end}" if cutoff.at is None else written(cutoff.at)
+            self.repeat += f"-{self.cutoff[:10]}"
+        self.repeat += "-valid" if part == "valid" else ""
 
     def split(self, tunes: bool = False, splitter: Choice | None = None) -> Step:
-        """Plan the split at this moment."""
+        """Plan the split at its cutoff, or else its share of the plain split."""
+        if not self.moment:
+            return super().split(tunes, splitter)
         settings = {"seed": self.seed, "feedback": self.source.feedback, "cutoff": asdict(self.moment)}
-        settings |= self.protocol.pick("duplicates", "evaluate_users", *keys.SAMPLING)
+        settings |= self.protocol.pick("duplicates", "equal_times", "evaluate_users", *keys.SAMPLING)
         settings["repeats_count"] = self.protocol.exclude_seen == "none"
         return self.add("split", self.source.rows.label, settings, {"read": self.source.rows})
 
@@ -41,16 +45,16 @@ class Experiment(Pipeline):
 class Rehearsed(Experiment):
     """Plans each step of the test together with its counterpart in the rehearsal."""
 
-    def __init__(self, like: Pipeline, cutoff: Cutoff) -> None:
-        super().__init__(like, cutoff)
-        self.rehearsal = Experiment(like, replace(cutoff, part="valid"))
+    def __init__(self, like: Pipeline, cutoff: Cutoff | None) -> None:
+        super().__init__(like, "test", cutoff)
+        self.rehearsal = Experiment(like, "valid", cutoff)
 
     def before(self, rows: TrainingRows) -> TrainingRows:
         """Return the rehearsal's counterpart of these training rows."""
         return replace(rows, split=self.rehearsal.split(), kept=rows.kept and self.earlier[rows.kept])
 
     def intervene(self, split: Step, choice: Choice, validation: Step | None) -> TrainingRows:
-        """Plan the intervention as of both moments."""
+        """Plan the intervention in both experiments."""
         rows, earlier = super().intervene(split, choice, validation), self.rehearsal.split()
         kept = self.rehearsal.intervene(earlier, choice, validation).kept
         assert rows.kept and kept

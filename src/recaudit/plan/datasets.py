@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from recaudit.data.listfile import open_lists
 from recaudit.errors import InputError, nearest
 from recaudit.interventions.base import Intervention
 from recaudit.interventions.period import conditions_of
+from recaudit.models.general import recbole_folder
 from recaudit.plan.columns import attribute_names, interaction_columns, list_namings, readable, table_columns
 from recaudit.plan.files import Input, inspect
 from recaudit.plan.steps import Step, Steps
@@ -67,9 +67,7 @@ class Source:
                 name: inspect(Path(self.settings.path).expanduser() / name, self.steps.cache_dir) for name in part.files
             }
         if url is None:
-            spec = find_spec("recbole")
-            assert spec and spec.origin
-            home = Path(spec.origin).parent / "dataset_example" / folder
+            home = recbole_folder() / "dataset_example" / folder
             folders = [home]
         else:
             home = self.data_dir / folder

@@ -50,24 +50,35 @@ class Pipeline:
         self.labelled: dict[Any, Step] = {}
         self.repeat = f"seed{seed}"
         self.cutoff: str | None = None
+        self.part: str | None = None
+        """If validation and test are experiments of their own, which of the two this is."""
         self.earlier: dict[Step, Step] = {}
-        """Under a cutoff, each step's counterpart in the rehearsal."""
+        """In such a test, each step's counterpart in the rehearsal."""
 
     def add(self, stage: str, label: str, settings: dict[str, Any], inputs: Inputs, **rest: Any) -> Step:
         """Plan a step whose name shows the seed, and any cutoff."""
         return self.source.steps.add(stage, label, settings, inputs, repeat=self.repeat, **rest)
 
+    def plain(self) -> "Pipeline":
+        """Return the planner for this seed in which validation and test are one experiment."""
+        return Pipeline(self.config, self.study, self.source, self.splitter, self.seed)
+
     def split(self, tunes: bool = False, splitter: Choice | None = None) -> Step:
         """Plan the split. Of a ready one, only the models that need validation rows give up training rows for them."""
-        settings = {"seed": self.seed, "feedback": self.source.feedback, **self.protocol.pick("duplicates")}
+        settings = {
+            "seed": self.seed,
+            "feedback": self.source.feedback,
+            **self.protocol.pick("duplicates", "equal_times"),
+        }
+        settings |= {"part": self.part} if self.part else {}
         inputs: Inputs = {"read": self.source.rows}
         if self.source.ready:
-            settings["carve"] = CARVE if tunes and not self.source.settings.valid else 0
+            settings["carve"] = CARVE if (tunes or self.part) and not self.source.settings.valid else 0
             return self.add("split", self.source.rows.label, settings | self.protocol.pick("order"), inputs)
         splitter = splitter or self.splitter
         if splitter.method.needs & {"groups", *OF_THE_ITEMS}:
             # Activity and popularity come from training rows, so a plain split comes first and supplies them.
-            inputs |= self.known(self.split(splitter=splitter_of(Protocol())), splitter.method.needs)
+            inputs |= self.known(self.plain().split(splitter=splitter_of(Protocol())), splitter.method.needs)
         settings |= {"splitter": splitter.spec(), **self.protocol.pick(*keys.SAMPLING)}
         return self.add("split", self.source.rows.label, settings, inputs, methods=[splitter.path])
 
@@ -108,7 +119,7 @@ class Pipeline:
         """Plan an intervention on the split's training rows."""
         method, label = choice.method, label_of(choice.path, choice.settings)
         settings = {"method": choice.spec(), "seed": self.seed, **self.protocol.pick("positive_threshold")}
-        settings |= {"feedback": self.source.feedback, **self.protocol.pick("duplicates")}
+        settings |= {"feedback": self.source.feedback, **self.protocol.pick("duplicates", "equal_times")}
         settings |= self.protocol.pick(*method.needs & {"exclude_seen"})
         inputs = {"split": split, "prepared": self.prepare(split, choice), "marked": self.source.marked(method)}
         inputs |= self.known(split, method.needs, validation)

@@ -38,6 +38,15 @@ class Runs:
         """Whether a test row can repeat a training pair, and is then a hit."""
         return bool(self.cutoffs) and self.protocol.exclude_seen == "none"
 
+    @property
+    def refits(self) -> bool:
+        """Whether the test's model also learns from the validation rows."""
+        carved = self.source.ready and not self.source.settings.valid
+        default = carved and any(
+            entry.get("tune") is True and "class" not in entry for entry in self.study.models.values()
+        )
+        return default if self.protocol.refit is None else self.protocol.refit
+
     def holder_of(self, key: str) -> tuple[str, ...]:
         """Return the place in the config that gives this setting of the protocol."""
         overridden = key in self.study.overrides.get(self.source.name, Protocol()).model_fields_set
@@ -90,7 +99,10 @@ class Runs:
         """Yield the planner of this dataset's steps for each seed and cutoff."""
         for seed in self.study.seeds:
             plain = Pipeline(self.config, self.study, self.source, self.splitter, seed)
-            yield from (Rehearsed(plain, cutoff) for cutoff in self.cutoffs) if self.cutoffs else [plain]
+            if self.cutoffs:
+                yield from (Rehearsed(plain, cutoff) for cutoff in self.cutoffs)
+            else:
+                yield Rehearsed(plain, None) if self.refits else plain
 
     def plan(self) -> Iterator[RepeatPlan]:
         """Yield every run, and the yardsticks on full data with which the budgets and the audit compare them."""
@@ -100,7 +112,9 @@ class Runs:
             yardsticks += [tuned("again", {}, ())] if self.repeats_count else []
         for pipeline in self.pipelines():
             for family in self.grid.families:
-                yield from self.plan_family(pipeline, family)
+                # Another system's lists cannot be made again, and may have been trained on the validation rows.
+                imported = any(isinstance(model, Imported) for model in family.members)
+                yield from self.plan_family(pipeline.plain() if imported else pipeline, family)
             rows = TrainingRows(pipeline.split())
             for model in yardsticks:
                 about = {"model": model.name, "floor": model.candidates[0].floor, "yardstick": True}

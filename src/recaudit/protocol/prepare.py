@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.errors import InputError
-from recaudit.pairs import distinct, pair_codes
+from recaudit.pairs import coded, distinct, pair_codes
 from recaudit.seeds import hash_order
 
 
@@ -57,3 +57,15 @@ def merge_repeats(rows: pd.DataFrame, feedback: str, first_time: bool = False) -
         if how and name in rows:
             rows.loc[twins.index, name] = twins.groupby("pair")[name].transform(how).astype(rows[name].dtype)
     return rows.drop(index=twins.index[twins.duplicated("pair", keep="last")])
+
+
+def in_file_order(rows: pd.DataFrame) -> pd.DataFrame:
+    """Spread a user's events of one time over the rest of that second, in the order of the rows.
+
+    Every split, policy and model that goes by time then goes by that order too, and no event passes another.
+    """
+    time, user = rows["timestamp"].to_numpy(float), coded(rows["user"])[0]
+    moments, moment = np.unique(time, return_inverse=True)
+    room = np.minimum(np.diff(moments, append=np.inf), np.floor(moments) + 1 - moments)[moment]
+    together = pd.Series(time).groupby([user, moment])
+    return rows.assign(timestamp=time + room * (together.cumcount() / together.transform("size")).to_numpy())

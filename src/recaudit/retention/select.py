@@ -17,7 +17,7 @@ from recaudit.interventions.period import KEPT, Period
 from recaudit.interventions.window import Window
 from recaudit.method import OF_THE_DATA
 from recaudit.pairs import distinct, occurs_in, pair_codes
-from recaudit.protocol.prepare import merge_repeats
+from recaudit.protocol.prepare import in_file_order, merge_repeats
 from recaudit.splitters.split import shuffled
 
 
@@ -41,10 +41,11 @@ class Log:
         facts = {"threshold": self.protocol.positive_threshold, "exclude_seen": self.protocol.exclude_seen}
         return intervene(method, rows, distinct(rows["user"]), self.seed, known, as_of=as_of, **facts)
 
-    def part(self, marked: pd.Series) -> pd.DataFrame:
-        """Return the marked rows as a study would hand them to a policy."""
+    def part(self, marked: pd.Series, by_line: bool = False) -> pd.DataFrame:
+        """Return the marked rows as a study would hand them to a policy. `by_line` orders those of one time."""
         rows = self.rows[marked]
-        rows = rows.assign(timestamp=whole(rows["timestamp"])) if "timestamp" in rows else rows
+        if "timestamp" in rows:
+            rows = in_file_order(rows) if by_line else rows.assign(timestamp=whole(rows["timestamp"]))
         return shuffled(rows, self.seed)
 
 
@@ -95,7 +96,7 @@ def select(log: Log, method: Intervention, as_of: float | None) -> Selection:
         events = events if "rating" in method.needs else events.drop(columns="rating", errors="ignore")
         stays[judged] = among(log.rows[judged], log.kept_by(method, events, as_of))
     if on_items:
-        pairs = merge_repeats(log.part(stays & log.studied), log.feedback)
+        pairs = merge_repeats(log.part(stays & log.studied, log.protocol.equal_times == "file"), log.feedback)
         unjudged = stays & ~occurs_in(log.rows, pairs)
         stays &= unjudged | occurs_in(log.rows, log.kept_by(on_items, pairs, as_of) if len(pairs) else pairs)
     return Selection(stays | ~within, later, undated, unjudged, rule)

@@ -10,6 +10,8 @@ from recaudit.splitters.base import comes_later
 from recaudit.splitters.shares import Shares
 from recaudit.splitters.split import Split, shuffled
 
+CARVED = "The split has no validation part"
+
 
 def ready_split(
     parts: dict[str, pd.DataFrame], seed: int, feedback: str, duplicates: str, carve: float, order: str = "random"
@@ -29,7 +31,7 @@ def ready_split(
         train, valid, _ = Shares(valid=carve, test=0).parts(shuffled(train, seed), context)
         train = train.sort_index()
         notes.append(
-            f"The split has no validation part, so {len(valid):,} training rows were set aside for the models "
+            f"{CARVED}, so {len(valid):,} training rows were set aside for the models "
             "that tune or stop early. The other models train on every training row."
         )
     if order != "file":

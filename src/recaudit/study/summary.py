@@ -13,7 +13,7 @@ from recaudit.runs.run import NEXT_TO_NOTHING
 # More would not fit on two pages. The full report has them all.
 MOST_POLICIES, MOST_GROUPS = 16, 12
 LEFT_OUT = {
-    "no_test_row": "who chose nothing that a list could be compared with",
+    "no_test_row": "who did not come back, or had no record to be tested on",
     "no_positive_test_row": "who liked nothing that they chose",
     "filtered": "who had too few records",
     "not_drawn": "who were left out by a random draw",
@@ -43,7 +43,7 @@ def outcome(policy: PolicyAnswer) -> str:
         return "deletes next to nothing"
     if NOT_ENOUGH in trials.values():
         return f"lost too much in {in_those({NOT_ENOUGH})}"
-    return f"not shown to meet the goal in {in_those(set(trials.values()) - {ENOUGH})}"
+    return f"too close to call in {in_those(set(trials.values()) - {ENOUGH})}"
 
 
 def shown_groups(policy: PolicyAnswer) -> list[GroupCost]:

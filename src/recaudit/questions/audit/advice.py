@@ -101,6 +101,10 @@ ADVICE = {
         "If such a run is a policy, its share kept may be too low. If it is on full data, every share may be too high.",
         "Raise `epochs`.",
     ),
+    "winners at the edge of their range": (
+        "That model may be better than it seems. Under a policy, this makes deleting look dearer than it is.",
+        "Add values beyond that edge. With `tune`, write the wider range beside `tune: true`.",
+    ),
     "ready lists": (
         "Missing lists and unknown items lower that system's accuracy, and seen items are left out before scoring.",
         "Export deeper lists for every user of the split, with the same ids.",

@@ -1,5 +1,8 @@
 """Checks of the interventions, the models and the lists of one dataset."""
 
+from collections import Counter
+
+from recaudit.data.origin import counted
 from recaudit.questions.audit.findings import Findings, naming, some
 from recaudit.runs.repeat import Repeat
 from recaudit.runs.run import MOST_TIES, Run
@@ -105,6 +108,7 @@ def model_checks(runs: list[Run], pop: Run) -> Findings:
     template = f"{len(diverged)} settings diverged and were passed over, in {{}}. See tuning.csv."
     yield "diverged settings", naming(template, diverged)
     yield from stopping_checks(plain)
+    yield from edge_checks(plain)
 
     for run in plain:
         if counts := run.all_repeats[0].records.ranking.mismatches:
@@ -120,6 +124,28 @@ def model_checks(runs: list[Run], pop: Run) -> Findings:
         if not run.validated:
             found = f"{run.model} has no validation score, so no budget, front or recommendation is chosen for it."
             yield "validation", found
+
+
+def edge_checks(runs: list[Run]) -> Findings:
+    """Find the settings whose winner was at one edge of its range in most repeats of a run."""
+    found: dict[tuple[str, str, str], list[str]] = {}
+    for run in runs:
+        edges = Counter(edge for repeat in run.all_repeats for edge in repeat.tuning.at_an_edge.items())
+        for (setting, side), count in edges.items():
+            if count > len(run.all_repeats) / 2:
+                found.setdefault((run.plan.variant or run.model, setting, side), []).append(run.label)
+
+    def where(labels: list[str]) -> str:
+        first = "with full data" if labels[0] == "full" else f"under {labels[0]}"
+        return first + f" and in {counted(len(labels) - 1, 'more run')}" * (len(labels) > 1)
+
+    winners = (
+        f"the {side} `{setting}` of {model}, {where(labels)}" for (model, setting, side), labels in found.items()
+    )
+    yield (
+        "winners at the edge of their range",
+        naming("A better value may lie beyond those tried, since these won: {}.", winners),
+    )
 
 
 def stopping_checks(runs: list[Run]) -> Findings:

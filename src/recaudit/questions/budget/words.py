@@ -104,8 +104,8 @@ def without_a_policy(found: BudgetAnswer) -> tuple[str, dict[str, str]]:
 def personal_data(found: BudgetAnswer) -> str:
     """Set the model beside the best list that is the same for everybody."""
     text = (
-        f"With all the data, the quality of “{found.model}” differs from that of {LISTS[found.best_list]} by "
-        f"{span(found.over_the_list, '+.3f')}."
+        f"For the users with a history, the quality of “{found.model}” with all the data differs from that of "
+        f"{LISTS[found.best_list]} by {span(found.over_the_list, '+.3f')}."
     )
     if found.beats_the_list and found.ends_at == "policy":
         text += f" The policy keeps {percent(found.chosen.kept_of_the_gain, '.0%')} of that gain."
