@@ -124,7 +124,8 @@ def test_a_shipped_config_is_valid(shop, path):
     (shop / "online_retail.csv.gz").write_text("CustomerID,StockCode,InvoiceDate,Quantity\n")
     (shop / "user_artists.dat").write_text("userID,artistID,weight\n")
     (shop / "sample_2500_users.tsv.gz").write_text("user_id,track_id\n")
-    (shop / "transactions.parquet").write_text("household_id,product_id\n")
+    (shop / "transactions.parquet").write_text("household_id,product_id,transaction_timestamp,quantity,retail_disc\n")
+    (shop / "users_interactions.csv.gz").write_text("personId,contentId,timestamp,eventType\n")
     (shop / "demographics.parquet").write_text("household_id,marital_status\n")
     (shop / "products.parquet").write_text("product_id,manufacturer_id,brand,department\n")
     assert planned(yaml.safe_load(path.read_text(encoding="utf-8"))).tables
