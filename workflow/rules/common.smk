@@ -98,7 +98,7 @@ def job_command(wildcards, input, output):
     inputs = {name: path if isinstance(path, str) else list(path) for name, path in input.items() if name != "raw"}
     files = {"input": inputs, "output": dict(output.items()), "raw": raw}
     lines = shlex.join(map(json.dumps, [files, step.settings]))
-    return "printf '%s\\n' " + lines + " | " + runner(step.stage)
+    return f"printf '%s\\n' {lines} | {runner(step.stage)}"
 
 
 @signed
