@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from recaudit import api, registry
 from recaudit.config.datasets import Columns, Dataset, File, Items, ListColumns, ReadyLists, Users
-from recaudit.config.paper import Paper, PaperFigure, PaperTable
+from recaudit.config.paper import Entrants, Paper, PaperFigure, PaperTable
 from recaudit.config.protocol import Protocol
 from recaudit.config.schema import Claim, Config, Departure, NecessityRecord, Printed, Questions, Study
 from recaudit.data.conditions import Condition
@@ -35,7 +35,7 @@ SETTINGS |= {
     "File": File,
 }
 SETTINGS |= {"Ready lists": ReadyLists, "Ready lists: columns": ListColumns}
-SETTINGS |= {"Paper": Paper, "Paper: tables": PaperTable, "Paper: figures": PaperFigure}
+SETTINGS |= {"Paper": Paper, "Paper: tables": PaperTable, "Paper: figures": PaperFigure, "Paper: league": Entrants}
 SETTINGS |= {"Printed": Printed, "Printed: differences": Departure, "Claim": Claim}
 
 
@@ -67,6 +67,8 @@ def section(title, kind, inherited=()):
             rows.append(f"| `{field.alias or name}` | {default} | {meaning} |")
     sweeps = [f"`{key}: {json.dumps(values)}`" for key, values in getattr(kind, "default_sweep", {}).items()]
     lines += [f"Its default sweep is {', or '.join(sweeps)}.", ""] if sweeps else []
+    ranges = [f"`{key}` from {low:g} to {high:g}" for key, (low, high) in getattr(kind, "match_range", {}).items()]
+    lines += [f"`match` searches {', or '.join(ranges)}.", ""] if ranges else []
     if searched := getattr(kind, "default_range", None):
         lines += [f"`tune` stands for `{yaml.safe_dump(searched, default_flow_style=True, width=999).strip()}`.", ""]
     return lines + (["| key | default | meaning |", "|---|---|---|", *rows, ""] if rows else [])

@@ -42,9 +42,26 @@ def test_each_method_enters_with_its_best_setting_on_validation_within_each_limi
 def test_a_lead_over_a_sweep_that_ends_short_of_the_limit_is_no_finding():
     runs = [run(FULL, metrics={"gini": 0.9}), tried("ours", 2, 0.975, 0.7), tried("theirs", 1, 0.995, 0.85)]
     (verdict,) = (results := decided(runs, "league")).verdicts
-    assert verdict.status == "too little evidence" and "stronger settings than “theirs" in verdict.text
+    assert verdict.status == "too little evidence" and "Write `match`" in verdict.text
     ours, theirs = (entry(row, METRICS["gini"])[1] for row in results.table("league", max_loss=0.03).to_dict("records"))
     assert ours.mark == "top" and theirs.text.endswith("?")
+    assert results.table("league", max_loss=0.03)["sweep_too_short"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_method_under_two_names_never_leads_itself(seed):
+    rng = np.random.default_rng(seed)
+    # Each further loss buys less, and the two sweeps try other strengths of the same method.
+    losses = {name: np.sort(rng.uniform(0.001, 0.13, rng.integers(1, 6))) for name in "ab"}
+    runs = [tried(name, lost, 1 - lost, 0.9 - lost**0.5) for name in losses for lost in losses[name]]
+    rows = list(league_rows(gather([run(FULL, metrics={"gini": 0.9}), *runs]), Questions(), has_providers=False))
+    cells = [entry(row, METRICS["gini"])[1] for row in rows]
+    assert not any(cell.mark == "winner" or "†" in cell.text for cell in cells)
+
+
+def test_a_better_method_at_the_same_cost_does_lead():
+    runs = [run(FULL, metrics={"gini": 0.9}), tried("ours", 1, 0.971, 0.7), tried("theirs", 1, 0.972, 0.8)]
+    assert decided(runs, "league").verdicts[0].status == "a real difference"
 
 
 @pytest.mark.parametrize(

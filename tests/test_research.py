@@ -49,15 +49,16 @@ def test_the_notebook_gives_a_paired_test(done, monkeypatch):
 def test_the_papers_table_has_the_chosen_cells_and_their_marks(done):
     study, tex = load(done.results("rarity")), (done.results("rarity") / "tables/paper+main.tex").read_text()
     column = study.table("paper+main").query("metric == 'gini' and k == 10").set_index("run")
-    found = compare(study.run("full", k=10), study.run("balance (weight 0.1)", k=10), "gini")
+    found = compare(study.run("full", k=10), study.run("balance (weight match 3%)", k=10), "gini")
     assert column.loc["full", "difference"] == pytest.approx(found.value) and column["p_holm"].isna().sum() == 1
-    (line,) = re.findall(r"^full & .*", tex, re.MULTILINE)
+    (line,) = re.findall(r"^EASE & .*", tex, re.MULTILINE)
     assert line.count("&") == 4 and rf"{column.loc['full', 'value']:.3f}\rlap{{$^{{\dagger}}$}} \tab" in line
     assert r"\label{tab:main}" in tex and rf"\textbf{{{column['value'].min():.3f}}}" in tex
+    assert "Rarity (ours) & " in tex and "paired t-test over users, with one seed" in tex
     width = re.search(
         rb"/MediaBox \[ 0 0 ([\d.]+)", (done.results("rarity") / "figures/paper+trade-off.pdf").read_bytes()
     )
-    assert float(width[1]) / 72 * 2.54 == pytest.approx(8.4, abs=0.01)
+    assert float(width[1]) / 72 * 2.54 == pytest.approx(8, abs=0.01)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -66,6 +67,36 @@ def test_every_table_fits_an_ordinary_article(done, tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", f"-output-directory={tmp_path}", "all.tex"]
     result = subprocess.run(command, cwd=tables, capture_output=True, text=True, check=True)
     assert "geometry" not in (tables / "all.tex").read_text() and not re.search("Overfull|too large", result.stdout)
+
+
+ARTICLE = r"""\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}
+\input{tables/paper+main.tex}\begin{figure}\includegraphics{figures/paper+trade-off.pdf}\end{figure}\end{document}"""
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_guides_table_and_figure_fit_a_column(done, tmp_path):
+    (tmp_path / "article.tex").write_text(ARTICLE)
+    command = ["pdflatex", "-halt-on-error", f"-output-directory={tmp_path}", tmp_path / "article.tex"]
+    result = subprocess.run(command, cwd=done.results("rarity"), capture_output=True, text=True, check=True)
+    assert "Overfull" not in result.stdout
+
+
+def test_a_table_has_several_datasets_and_can_test_over_users(shop):
+    table = {
+        "datasets": ["shop", "again"],
+        "metrics": ["ndcg", "singled_out"],
+        "test": "users",
+        "names": {"again": "A & B"},
+    }
+    study = {"datasets": ["shop", "again"], "seeds": [1, 2], "rerankers": {"equity": {"weight": 2}}}
+    config = shop_config(**study, paper={"tables": {"t": table | {"width": "page"}}})
+    config["datasets"]["again"] = config["datasets"]["shop"]
+    (workflow := Workflow(shop, config)).call()
+    tex, stored = (workflow.results() / "tables/paper+t.tex").read_text(), load(workflow.results())
+    assert r"\multicolumn{2}{c}{A \& B}" in tex and "table*" in tex and "these seeds only" in tex and "out@" not in tex
+    means = [stored.run(name, dataset="shop").users.groupby("user")["ndcg"].mean() for name in ("equity", "full")]
+    row = stored.table("paper+t").query("dataset == 'shop' and metric == 'ndcg' and run != 'full'")
+    assert row["p_holm"].item() == pytest.approx(ttest_rel(*means).pvalue)
 
 
 def test_the_resolved_config_repeats_the_study_and_notices_other_code(done, tmp_path):
@@ -81,7 +112,7 @@ def test_the_resolved_config_repeats_the_study_and_notices_other_code(done, tmp_
     )
     column = again.table("paper+main", "rarity").query("metric == 'gini'").sort_values("value")
     best, second = ("ease: " + column["run"]).iloc[:2]
-    assert column["against"].tolist() == [second, *[best] * 4]
+    assert column["against"].tolist() == [second, *[best] * 2]
 
 
 @pytest.mark.parametrize(

@@ -31,8 +31,14 @@ class Method(Settings):
     """
     default_sweep: ClassVar[dict[str, list[Any]]] = {}
     """For each setting that trades accuracy for fairness, what `sweep` in a config means, from mild to strong."""
+    match_range: ClassVar[dict[str, tuple[float, float]]] = {}
+    """For each such setting, the mildest and the strongest value that `match` may choose. Both are above 0."""
     unswept: ClassVar[frozenset[str]] = frozenset()
     """The settings whose list is one value, and no sweep."""
+
+    def is_strongest(self) -> bool:
+        """Say whether a fairness method can be made no stronger, so that a league need not wait for more of it."""
+        return any((getattr(self, key) or 0) >= strong for key, (_, strong) in self.match_range.items())
 
 
 def build(path: str, settings: dict[str, Any]) -> Any:

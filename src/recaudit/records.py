@@ -129,6 +129,30 @@ class Mismatches(Record):
     seen_in_top_ten: int = 0
 
 
+class Match(Record):
+    """The strength at which a fairness method uses up one of the league's limits on validation."""
+
+    limit: float
+    value: float
+    loss: float
+    saturated: bool
+    """Whether it leaves over a fifth of the limit unused, since it has no stronger setting within the limit."""
+
+
+class MatchRecord(StepRecord):
+    """A method's strength for each limit."""
+
+    setting: str
+    matches: list[Match]
+    others: dict[str, Any] = {}
+    """For a model, the other settings that it was fitted with."""
+    tries: int
+
+    def at(self, limit: float) -> Match:
+        """Return the strength for one limit."""
+        return next(match for match in self.matches if match.limit == limit)
+
+
 class RankingRecord(StepRecord):
     """Where a ranking came from: a tuned model, or ready lists."""
 
@@ -138,6 +162,7 @@ class RankingRecord(StepRecord):
     """Those of them that are the `lowest` or the `highest` that the search could try."""
     trials: list[Trial] = []
     users_without_rows: int = 0
+    match: Match | None = None
     mismatches: Mismatches | None = None
     notes: list[str] = []
 
@@ -151,6 +176,7 @@ class RerankRecord(StepRecord):
     """What a re-ranker noted while it made the test lists."""
 
     notes: dict[str, float]
+    match: Match | None = None
 
 
 class Ties(Record):

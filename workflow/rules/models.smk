@@ -11,6 +11,7 @@ rule train:
             events="split/events.parquet",
             kept_events="kept/events.parquet",
             tuned="tuned/step.json",
+            matched="matched/step.json",
         ),
         raw=raw_files,
     output:
@@ -19,6 +20,36 @@ rule train:
         record=CACHE / "train/{step}/step.json",
     log:
         LOGS / "train/{step}.log",
+    conda:
+        ENVIRONMENT
+    threads: PLAN.config.threads
+    resources:
+        **GPU,
+        runtime=training_minutes,
+        mem_mb=memory,
+    params:
+        job=job_command,
+    shell:
+        RUN_SCRIPT
+
+
+rule match_training:
+    """Find the strengths at which a kind of fair training uses up the league's limits."""
+    input:
+        upstream(
+            **TRAINING_ROWS,
+            **CONTEXT,
+            users="split/users.parquet",
+            events="split/events.parquet",
+            kept_events="kept/events.parquet",
+            ranking="ranking/ranking.parquet",
+            tuned="ranking/step.json",
+        ),
+        raw=raw_files,
+    output:
+        record=CACHE / "match_training/{step}/step.json",
+    log:
+        LOGS / "match_training/{step}.log",
     conda:
         ENVIRONMENT
     threads: PLAN.config.threads
@@ -74,10 +105,29 @@ rule validate:
         RUN_SCRIPT
 
 
+rule match_reranking:
+    """Find the strengths at which a re-ranker uses up the league's limits."""
+    input:
+        upstream(**TRAINING_ROWS, **CONTEXT, ranking="ranking/ranking.parquet"),
+    output:
+        record=CACHE / "match_reranking/{step}/step.json",
+    log:
+        LOGS / "match_reranking/{step}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+    params:
+        job=job_command,
+    shell:
+        RUN_SCRIPT
+
+
 rule rerank:
     """Re-rank a stored ranking."""
     input:
-        upstream(**TRAINING_ROWS, **CONTEXT, ranking="ranking/ranking.parquet"),
+        upstream(**TRAINING_ROWS, **CONTEXT, ranking="ranking/ranking.parquet", matched="matched/step.json"),
     output:
         lists=CACHE / "rerank/{step}/lists.parquet",
         record=CACHE / "rerank/{step}/step.json",

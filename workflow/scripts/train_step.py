@@ -3,37 +3,33 @@
 from pkgutil import resolve_name
 from typing import Any, cast
 
-from recaudit.context import Known
 from recaudit.errors import InputError
 from recaudit.job import Job
 from recaudit.method import build
 from recaudit.models.base import Diverged, Model
-from recaudit.models.training import check_memory, prepare
+from recaudit.models.planned import laid_out
+from recaudit.models.training import check_memory
 from recaudit.models.tuning import Search, at_an_edge, grid
 from recaudit.pairs import among, distinct
-from recaudit.protocol.seen import Rows, read_audience
-from recaudit.records import RankingRecord, SplitRecord
-from recaudit.store import read_table, write_table
+from recaudit.protocol.seen import Rows
+from recaudit.records import MatchRecord, RankingRecord
+from recaudit.store import write_table
 
 
 def main(job: Job) -> RankingRecord:
     """Search the model's settings, or take those that won on the full data or in a cutoff's rehearsal."""
     settings = job.settings
     space, trials = settings["space"], settings["trials"]
-    tuned = RankingRecord.read(job.input["tuned"]) if "tuned" in job.input else None
+    match, tuned = None, RankingRecord.read(job.input["tuned"]) if "tuned" in job.input else None
+    if "matched" in job.input:
+        found = MatchRecord.read(job.input["matched"])
+        match = found.at(settings["limit"])
+        space, trials = {key: [value] for key, value in (found.others | {found.setting: match.value}).items()}, None
     if tuned:
         space, trials = {key: [value] for key, value in tuned.settings.items()}, None
-    rows, period = Rows.read(job.input, settings["deletes"]), SplitRecord.read(job.input["split"]).period
-    kind, audience, events = resolve_name(settings["model"]), read_audience(job.input["users"]), None
-    if settings["timed"] or hasattr(kind, "rank"):
-        # Without a cutoff, repeats were merged before the split.
-        events = read_table(job.input.get("kept_events", job.input["events"]), compact=True) if period else rows.kept
-    when: dict[str, Any] = {"events": events if events is not None and "timestamp" in events else None}
-    when["as_of"] = period and period.start
-    data, ranker = prepare(
-        rows, audience, settings["seed"], kind.__name__, Known.read(job.input), **when, **settings["protocol"]
-    )
-    data.device = settings["device"]
+    rows, kind = Rows.read(job.input, settings["deletes"]), resolve_name(settings["model"])
+    data, ranker, events = laid_out(rows, job.input, settings)
+    audience = ranker.users
     if hasattr(kind, "rank"):
         (values,) = grid(space)
         ranking, record = kind(**values).rank(events, data, settings["pool"], job.output["ranking"].parent)
@@ -43,7 +39,7 @@ def main(job: Job) -> RankingRecord:
     if not settings["for_everyone"]:
         # This only spares work. The model never learns who is evaluated.
         ranker = ranker.of_users(among(audience, distinct(rows.valid["user"], rows.test["user"])))
-    del rows, events, when
+    del rows, events
 
     def make(values: dict[str, Any]) -> Model:
         model: Model = build(settings["model"], values)
@@ -59,6 +55,7 @@ def main(job: Job) -> RankingRecord:
     write_table(ranker.strangers_list(scorer, settings["pool"]), job.output["strangers"])
     return RankingRecord(
         settings=winner,
+        match=match,
         at_an_edge=at_an_edge(space, winner),
         trials=search.trials,
         users_without_rows=len(audience) - len(audience.intersection(data.users)),

@@ -1,14 +1,15 @@
 """A study's models, each with the variants that name it as their `baseline`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from recaudit import registry
 from recaudit.config import limits
 from recaudit.config.classes import find
 from recaudit.config.datasets import ReadyLists
-from recaudit.config.methods import Tuned, given, tuned, with_sweeps
+from recaudit.config.methods import Tuned, given, to_match, tuned, with_sweeps
 from recaudit.config.mistakes import ConfigError, Mistakes, Place, validate
 from recaudit.errors import nearest
 from recaudit.models.base import Model
@@ -39,7 +40,9 @@ class Family:
         return [self.plain, *self.variants]
 
 
-def families(entries: dict[str, dict[str, Any]], place: Place, mistakes: Mistakes) -> list[Family]:
+def families(
+    entries: dict[str, dict[str, Any]], place: Place, mistakes: Mistakes, losses: Sequence[float] = ()
+) -> list[Family]:
     """Check each entry under `models` by itself. One that has a mistake is noted and left out."""
     plain = {name: entry for name, entry in entries.items() if not is_variant(name, entry)}
     found = {}
@@ -59,7 +62,7 @@ def families(entries: dict[str, dict[str, Any]], place: Place, mistakes: Mistake
             mistakes.add((*place, name, "baseline"), problem)
         elif baseline in found:
             with mistakes.noting():
-                found[baseline].variants += variants(name, entry, baseline, plain[baseline], (*place, name))
+                found[baseline].variants += variants(name, entry, baseline, plain[baseline], (*place, name), losses)
     return list(found.values())
 
 
@@ -95,15 +98,16 @@ def ranker(name: str, entry: dict[str, Any], place: Place) -> Tuned | Imported:
 
 
 def variants(
-    name: str, entry: dict[str, Any], baseline: str, plain: dict[str, Any], place: Place
+    name: str, entry: dict[str, Any], baseline: str, plain: dict[str, Any], place: Place, losses: Sequence[float]
 ) -> list[Tuned | Imported]:
     """Return a variant for each combination of its own settings. Those that its baseline has too are tuned."""
     if "lists" in entry or ("command" in entry and "class" not in entry):
         return [ranker(name, entry, place)]
     entry = inherited(name, entry, baseline, plain, place) | entry
     _, kind = find(name, dict(entry), registry.MODELS, Model, place)
+    searches = to_match(entry, kind, losses, place)
     # A setting for fairness would be tuned away for accuracy, so it is swept even if the baseline has it too.
-    entry, shared = with_sweeps(entry, kind), plain.keys() - kind.default_sweep.keys()
+    entry, shared = with_sweeps(entry, kind), plain.keys() - {*kind.default_sweep, *kind.match_range}
     own = {
         key: value if isinstance(value, list) else [value]
         for key, value in entry.items()
@@ -115,8 +119,8 @@ def variants(
     for values in grid(own):
         model = tuned(name, dict(sorted((entry | {key: [value] for key, value in values.items()}).items())), place)
         model.own = given(model.candidates[0], values)
-        if model not in found:
-            found.append(model)
+        matched = [replace(model, own=model.own | one.shown, match=one) for one in searches]
+        found += [own for own in matched or [model] if own not in found]
     return found
 
 

@@ -1,6 +1,7 @@
 """Turn a study's entries for its methods into checked settings."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any, Self, get_args
 
@@ -43,6 +44,38 @@ class Trials(Settings):
     trials: int | None = Field(None, ge=1, le=limits.TRIALS)
 
 
+@dataclass(frozen=True)
+class Matched:
+    """A setting whose value a search finds, so that the method uses up one of the league's limits."""
+
+    setting: str
+    limit: float
+
+    @property
+    def shown(self) -> dict[str, str]:
+        """What stands in the place of its value."""
+        return {self.setting: f"match {100 * self.limit:g}%"}
+
+
+def to_match(entry: dict[str, Any], kind: Any, losses: Sequence[float], place: Place) -> list[Matched]:
+    """Return a search for each limit if a setting is `match`, and put its strongest value in the entry meanwhile."""
+    if not (keys := [key for key, value in entry.items() if value == "match"]):
+        return []
+    if len(keys) > 1 or keys[0] not in kind.match_range:
+        own = f"`match` is for one of: {', '.join(kind.match_range)}."
+        declare = (
+            "This method has no `match_range`, which a class declares as in `match_range = {'weight': (0.01, 2)}`."
+        )
+        raise ConfigError((*place, keys[-1]), own if kind.match_range else declare)
+    mild, strong = kind.match_range[keys[0]]
+    if not 0 < mild < strong:
+        raise ConfigError((*place, keys[0]), "its `match_range` must rise from a value above 0.")
+    if not (limits := sorted(set(losses) - {0})):
+        raise ConfigError((*place, keys[0]), "`match` needs a limit above 0 under `questions: losses`.")
+    entry[keys[0]] = strong
+    return [Matched(keys[0], limit) for limit in limits]
+
+
 @dataclass
 class Choice:
     """One method, other than a model, with one value for each setting."""
@@ -52,6 +85,12 @@ class Choice:
     settings: dict[str, Any]
     """Those that the user gave."""
     method: Any
+    match: Matched | None = None
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        """The settings that name its run."""
+        return self.settings | (self.match.shown if self.match else {})
 
     def spec(self) -> dict[str, Any]:
         """Return the arguments from which a job builds the method."""
@@ -69,6 +108,7 @@ class Tuned:
     candidates: list[Model]
     own: dict[str, Any] = field(default_factory=dict)
     """For a variant of another model, the settings that set it apart."""
+    match: Matched | None = None
 
     @property
     def needs(self) -> set[str]:
@@ -114,9 +154,17 @@ def given(method: Settings, keys: Any) -> dict[str, Any]:
 
 
 def sweep(
-    entries: dict[str, dict[str, Any]], builtin: dict[str, str], base: type, neutral: str, place: Place
+    entries: dict[str, dict[str, Any]],
+    builtin: dict[str, str],
+    base: type,
+    neutral: str,
+    place: Place,
+    losses: Sequence[float] | None = None,
 ) -> list[Choice]:
-    """Return a choice for each combination of each entry's values. `neutral` names the run without any method."""
+    """Return a choice for each combination of each entry's values. `neutral` names the run without any method.
+
+    `losses` are the limits for `match`, if this kind of method can have it.
+    """
     choices: list[Choice] = []
     for name, entry in entries.items():
         if name == neutral:
@@ -125,12 +173,12 @@ def sweep(
             continue
         entry, mistakes = dict(entry), Mistakes()
         path, kind = find(name, entry, builtin, base, (*place, name))
+        searches = [] if losses is None else to_match(entry, kind, losses, (*place, name))
         space = axes(with_sweeps(entry, kind), (*place, name), mistakes)
         space |= {key: [entry[key]] for key in kind.unswept & entry.keys()}
         for method in combinations(kind, space, limits.SWEEP, (*place, name), mistakes):
-            choice = Choice(name, path, given(method, entry), method)
-            if choice not in choices:
-                choices.append(choice)
+            plain = Choice(name, path, given(method, entry), method)
+            choices += [own for own in [replace(plain, match=one) for one in searches] or [plain] if own not in choices]
     return choices
 
 

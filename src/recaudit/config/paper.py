@@ -1,6 +1,6 @@
 """A study's `paper`: tables and figures to put into an article."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
@@ -8,6 +8,13 @@ from recaudit.data.conditions import Names, as_list
 from recaudit.method import Settings
 
 FileName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,59}$")]
+
+
+class Entrants(Settings):
+    """A selection's `league`: the plain model, and each method at the setting with which it entered that league."""
+
+    goal: str = Field("item exposure", description="One of the study's `goals`.")
+    loss: float = Field(0.03, description="One of its `losses`.")
 
 
 class Selection(Settings):
@@ -20,11 +27,25 @@ class Selection(Settings):
         description="Labels as the report shows them, such as `full` or `equity (weight 0.1)`, or methods, which "
         "stand for all their settings. Default: all.",
     )
+    league: Entrants | None = Field(None, description="Of those runs, show only the league's. See below.")
+    names: dict[str, str] = Field(
+        {},
+        description="What to print for a method, run, model, dataset or metric, as in `{rarity: Ours}`.",
+    )
 
 
 class PaperTable(Selection):
     """An entry under `paper: tables`. It is written to `tables/paper+NAME.tex`, with the label `tab:NAME`."""
 
+    datasets: Names = Field([], description="In place of `dataset`: several, side by side.")
+    width: Literal["column", "page"] | None = Field(
+        None, description="One column of a two-column article, or both. Default: the page of a one-column article."
+    )
+    test: Literal["seeds", "users"] = Field(
+        "seeds",
+        description="`seeds` covers the variation between users and between seeds. `users` is the paired t-test on "
+        "each user's mean over the seeds, which holds for these seeds only.",
+    )
     metrics: Names = Field(min_length=1, description="Its columns, by their names in `metrics.csv`.")
     k: Annotated[list[int], BeforeValidator(as_list)] = Field([], description="The lengths of list. Default: all.")
     against: str = Field(

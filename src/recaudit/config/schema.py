@@ -20,7 +20,7 @@ Lengths = Annotated[list[Length], BeforeValidator(as_list)]
 
 
 class Questions(Settings):
-    """A study's `questions`. Changing them reruns only the tables and the report."""
+    """A study's `questions`. Changing them reruns only the tables and the report, and any search by `match`."""
 
     keep: float = Field(0.9, gt=0, le=1, description="The share of full nDCG that a data budget must keep.")
     model: str | None = Field(
@@ -54,7 +54,8 @@ class Questions(Settings):
         description="The goals of the league table, each with its metric.",
     )
     losses: Annotated[list[Annotated[float, Field(ge=0, le=1)]], BeforeValidator(as_list)] = Field(
-        [0.01, 0.03, 0.1], description="The shares of nDCG within which the league table compares the methods."
+        [0.01, 0.03, 0.1],
+        description="The shares of nDCG within which the league table compares the methods, and which `match` aims at.",
     )
 
 
@@ -104,7 +105,10 @@ class Study(Settings):
         description="A list is a tuning grid, and `{low, high, log}` a range to search. `ease: tune` searches the "
         "model's default range, and `{tune: true, factors: 64}` does so for the settings that are not given.",
     )
-    rerankers: Methods = Field({}, description="A list is a sweep. `none` is always run.")
+    rerankers: Methods = Field(
+        {},
+        description="A list is a sweep. `weight: match` finds a value for each limit. `none` is always run.",
+    )
     metrics: Methods = Field({}, description="Your own metrics, each as `name: {class: module:Class}`.")
     sections: Methods = Field({}, description="Your own sections of the report, named in the same way.")
     combine: bool = Field(False, description="Re-rank after every intervention, not only after `full`.")

@@ -138,3 +138,7 @@ class Rebalancer(Intervention):
 
     needs = frozenset({"groups"})
     strength: float = Field(1.0, ge=0, le=1, description="The share of the gap between groups that is closed.")
+
+    def is_strongest(self) -> bool:
+        """Say whether it closes the whole gap."""
+        return self.strength == 1

@@ -21,6 +21,7 @@ class BPR(Pairwise):
     default_range = {"optimizer": "adagrad", "lr": {"low": 0.02, "high": 0.5, "log": True}, "trials": 15}
     default_range |= {"l2": {"low": 0.001, "high": 0.2, "log": True}, "factors": {"low": 16, "high": 256, "log": True}}
     default_sweep = {"inverse_propensity": [0.1, 0.25, 0.5], "robust": [0.3, 1]}
+    match_range = {"inverse_propensity": (0.01, 2), "robust": (0.02, 3)}
 
     optimizer: Literal["adam", "adagrad"] = Field(
         "adam",

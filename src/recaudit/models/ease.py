@@ -9,6 +9,9 @@ from recaudit.models.ages import Decaying, weighted
 from recaudit.models.base import Diverged, Scorer, Training
 from recaudit.models.top import blocks
 
+WELL_CONDITIONED = 10**4
+"""Up to this condition number, single precision gives lists that are as good in half the time."""
+
 
 class Ease(Decaying):
     """Recommends the items that other users chose together with this user's, by one linear formula.
@@ -18,6 +21,7 @@ class Ease(Decaying):
 
     default_range = {"l2": [10, 30, 100, 200, 300, 500, 1000, 3000, 10_000, 30_000]}
     default_sweep = {"popularity_power": [0.1, 0.2, 0.3], "group_weight": [0.5, 1, 2]}
+    match_range = {"popularity_power": (0.01, 1.5), "group_weight": (0.05, 4)}
 
     l2: float = Field(500.0, gt=0, description="Ridge penalty.")
     popularity_power: float = Field(
@@ -60,6 +64,8 @@ def solved(x: csr_array, l2: float) -> Scorer:
     """Return the function that gives EASE's scores for rows of `x`."""
     # With P = (XᵀX + λI)⁻¹, the scores are X - X P / diag(P).
     users, items = x.shape
+    # The largest row sum of XᵀX bounds its eigenvalues, and so the digits that the inversion can lose.
+    x = x.astype(np.float32 if (x.T @ x.sum(axis=1)).max() < WELL_CONDITIONED * l2 else np.float64)
     if items <= users:
         p = ridge_inverse(x.T.tocsr(), l2)
         diagonal = p.diagonal()
@@ -71,7 +77,6 @@ def solved(x: csr_array, l2: float) -> Scorer:
     for block in blocks(items, users):
         explained[block] = (xt[block] * (xt[block] @ inverse)).sum(axis=1)
     diagonal = (1 - explained) / l2
-    # The subtraction above needs double precision; the scores do not.
     x, xt, scale = x.astype(np.float32), xt.astype(np.float32), (-1 / diagonal).astype(np.float32)
     return lambda rows: x[rows].toarray() + (xt @ inverse[rows].T.astype(np.float32)).T * scale
 

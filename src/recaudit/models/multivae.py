@@ -15,6 +15,7 @@ class MultiVAE(Gradient):
 
     default_range = {"lr": [0.001, 0.003, 0.01], "hidden": [200, 600], "anneal_cap": [0.05, 0.2], "batch_size": 256}
     default_sweep = {"adversary": [3, 30]}
+    match_range = {"adversary": (0.3, 400)}
 
     # Each of its steps sees a thousand users, so it is both dearer and steadier than a pairwise model's.
     most_checks = 20

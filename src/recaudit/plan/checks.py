@@ -88,7 +88,7 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
                 "trained on the test rows, and that leak would inflate every metric. Give `train:` and `test:`."
             )
             refuse(problem, "models", model.name)
-        if isinstance(model, Tuned) and model.searches and not validates:
+        if isinstance(model, Tuned) and (model.searches or model.match) and not validates:
             refuse("tuning needs a validation share above 0 in `split`.", "models", model.name)
         if (
             isinstance(model, Tuned)

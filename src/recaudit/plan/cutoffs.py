@@ -62,14 +62,27 @@ class Rehearsed(Experiment):
         return rows
 
     def train(
-        self, rows: TrainingRows, model: Tuned, tuned: Step | None = None, validation: Step | None = None
+        self,
+        rows: TrainingRows,
+        model: Tuned,
+        tuned: Step | None = None,
+        validation: Step | None = None,
+        matched: Step | None = None,
     ) -> Step:
         """Plan the tuning in the rehearsal, and a fit of its winner for the test."""
-        tuning = self.rehearsal.train(self.before(rows), model, tuned and self.earlier[tuned], validation)
+        tuning = self.rehearsal.train(self.before(rows), model, tuned and self.earlier[tuned], validation, matched)
         chooses = model.searches or model.candidates[0].stops_early
-        step = super().train(rows, model, tuning if chooses else None, validation)
+        step = super().train(rows, model, tuning if chooses else None, validation, matched)
         self.earlier[step] = tuning
         return step
+
+    def match_training(self, rows: TrainingRows, model: Tuned, plain: Step, validation: Step | None) -> Step:
+        """Plan the search in the rehearsal."""
+        return self.rehearsal.match_training(self.before(rows), model, self.earlier[plain], validation)
+
+    def match_reranking(self, rows: TrainingRows, ranking: Step, choice: Choice, k: int) -> Step:
+        """Plan the search in the rehearsal."""
+        return self.rehearsal.match_reranking(self.before(rows), self.earlier[ranking], choice, k)
 
     def validate(self, rows: TrainingRows, ranking: Step) -> Step:
         """Plan the validation results, which are the rehearsal's."""

@@ -55,13 +55,15 @@ class Grid:
     @classmethod
     def of(cls, name: str, study: Study, mistakes: Mistakes) -> "Grid":
         """Check each entry by itself. One that has a mistake is noted and left out."""
-        place = ("studies", name)
+        place, losses = ("studies", name), study.questions.losses
 
         def swept(key: str, builtin: dict[str, str], base: type, neutral: str) -> list[Choice]:
             found = []
             for entry in getattr(study, key).items():
                 with mistakes.noting():
-                    found += sweep(dict([entry]), builtin, base, neutral, (*place, key))
+                    found += sweep(
+                        dict([entry]), builtin, base, neutral, (*place, key), losses if base is Reranker else None
+                    )
             return found
 
         def added(key: str, builtin: dict[str, str], base: type) -> list[Choice]:
@@ -78,7 +80,7 @@ class Grid:
         repeats_count = any(own.cutoff and own.exclude_seen == "none" for own in protocols)
         grid = cls(
             interventions=swept("interventions", registry.INTERVENTIONS, Intervention, "full"),
-            families=families(study.models, (*place, "models"), mistakes),
+            families=families(study.models, (*place, "models"), mistakes, losses),
             rerankers=swept("rerankers", registry.RERANKERS, Reranker, "none"),
             metrics=added("metrics", registry.METRICS | (registry.NEW_ITEMS if repeats_count else {}), Metric),
             sections=added("sections", registry.SECTIONS, Section),

@@ -7,7 +7,7 @@ from typing import Any
 
 from recaudit.config import protocol as keys
 from recaudit.config.families import Imported
-from recaudit.config.methods import Choice, Tuned, splitter_of
+from recaudit.config.methods import Choice, Matched, Tuned, splitter_of
 from recaudit.config.protocol import Protocol
 from recaudit.config.schema import Config, Study
 from recaudit.errors import InputError
@@ -150,9 +150,24 @@ class Pipeline:
         return self.add("attack_rows", kept.label if kept else "full", settings, inputs)
 
     def train(
-        self, rows: TrainingRows, model: Tuned, tuned: Step | None = None, validation: Step | None = None
+        self,
+        rows: TrainingRows,
+        model: Tuned,
+        tuned: Step | None = None,
+        validation: Step | None = None,
+        matched: Step | None = None,
     ) -> Step:
-        """Plan a model's tuning, or with `tuned` one fit of that step's winner."""
+        """Plan a model's tuning, or one fit of the winner of `tuned`, or of what `matched` found for its limit."""
+        settings, inputs, how = self.fitting(rows, model, validation)
+        settings["limit"] = model.match and model.match.limit
+        name = getattr(model.candidates[0], "recbole", None) or label_of(model.path, model.own)
+        label = f"{name}-{rows.kept.label if rows.kept else 'full'}"
+        return self.add("train", label, settings, inputs | {"tuned": tuned, "matched": matched}, **how)
+
+    def fitting(
+        self, rows: TrainingRows, model: Tuned, validation: Step | None
+    ) -> tuple[dict[str, Any], Inputs, dict[str, Any]]:
+        """Return the settings, the inputs and the other fields of a step that fits a model."""
         first = model.candidates[0]
         settings = {"model": model.path, "space": model.space, "trials": model.trials, "seed": self.seed}
         settings |= {
@@ -161,15 +176,26 @@ class Pipeline:
             "protocol": self.protocol.pick(*keys.TRAINING),
             "pool": self.protocol.pool if self.protocol.keep_candidates else max(self.study.k) + 1,
             "for_everyone": self.protocol.keep_candidates,
+            "timed": "timestamp" in model.needs,
         }
         on_device = any(candidate.uses_device for candidate in model.candidates)
         settings |= {"device": self.config.device if on_device else "cpu", "threads": self.config.threads}
-        inputs = {**rows.inputs, "tuned": tuned, **self.known(rows.split, model.needs, validation)}
-        name = getattr(first, "recbole", None) or label_of(model.path, model.own)
-        label = f"{name}-{rows.kept.label if rows.kept else 'full'}"
-        settings["timed"] = "timestamp" in model.needs
         code = {path: inspect(Path(path).expanduser(), self.source.steps.cache_dir) for path in first.files()}
-        return self.add("train", label, settings, inputs, files=code, methods=[model.path], sized_by=model.candidates)
+        inputs = {**rows.inputs, **self.known(rows.split, model.needs, validation)}
+        return settings, inputs, {"files": code, "methods": [model.path], "sized_by": model.candidates}
+
+    def search(self, match: Matched, k: int) -> dict[str, Any]:
+        """Return the settings of a search, which serves all limits at once."""
+        return {"setting": match.setting, "limits": sorted(set(self.study.questions.losses) - {0}), "k": k}
+
+    def match_training(self, rows: TrainingRows, model: Tuned, plain: Step, validation: Step | None) -> Step:
+        """Plan the search for the strength of a variant, with the plain model's winning settings otherwise."""
+        assert model.match
+        settings, inputs, how = self.fitting(rows, model, validation)
+        settings |= self.search(model.match, self.study.k[0])
+        return self.add(
+            "match_training", f"{model.match.setting}-{plain.label}", settings, inputs | {"ranking": plain}, **how
+        )
 
     def lists(self, split: Step, entry: Imported) -> Step:
         """Plan the reading of another system's lists."""
@@ -192,19 +218,34 @@ class Pipeline:
         inputs = {**rows.inputs, "ranking": ranking}
         return self.add("validate", ranking.label, {"deletes": rows.deletes, "protocol": rules}, inputs)
 
-    def rerank(self, rows: TrainingRows, ranking: Step, choice: Choice, k: int) -> Step:
-        """Plan the re-ranking of a ranking."""
+    def reranking(self, rows: TrainingRows, ranking: Step, choice: Choice, k: int) -> tuple[dict[str, Any], Inputs]:
+        """Return the settings and the inputs of a step that re-ranks."""
         self.need_candidates()
         settings = {"method": choice.spec(), "seed": self.seed, "k": k, "deletes": rows.deletes}
         settings |= {"protocol": self.protocol.pick("exclude_seen", "pool"), **self.protocol.pick("positive_threshold")}
-        inputs = {
+        return settings, {
             **rows.inputs,
             "ranking": ranking,
             "user_groups": self.user_groups(rows.split),
             "item_groups": self.item_groups(rows.split, categories=getattr(choice.method, "categories", None)),
             "validation": self.validate(rows, ranking) if "validation" in choice.method.needs else None,
         }
-        label = f"{label_of(choice.path, choice.settings)}-{ranking.label}"
+
+    def match_reranking(self, rows: TrainingRows, ranking: Step, choice: Choice, k: int) -> Step:
+        """Plan the search for a re-ranker's strength."""
+        assert choice.match
+        settings, inputs = self.reranking(rows, ranking, choice, k)
+        label = f"{label_of(choice.path, {})}-{ranking.label}"
+        return self.add(
+            "match_reranking", label, settings | self.search(choice.match, k), inputs, methods=[choice.path]
+        )
+
+    def rerank(self, rows: TrainingRows, ranking: Step, choice: Choice, k: int) -> Step:
+        """Plan the re-ranking of a ranking."""
+        settings, inputs = self.reranking(rows, ranking, choice, k)
+        if choice.match:
+            settings["limit"], inputs["matched"] = choice.match.limit, self.match_reranking(rows, ranking, choice, k)
+        label = f"{label_of(choice.path, choice.shown)}-{ranking.label}"
         return self.add("rerank", label, settings, inputs, methods=[choice.path])
 
     def evaluate(

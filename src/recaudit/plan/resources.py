@@ -62,10 +62,10 @@ def memory_mb(step: Step) -> int:
         return 2 * BASE_MB + whole + runs + users * (runs * BYTES_PER_USER_AND_RUN + BYTES_PER_USER) // 2**20
     load = load_of(step)
     needed = load.rows * BYTES_PER_ROW
-    if step.stage in ("train", "validate", "rerank", "evaluate"):
+    if step.stage in ("train", "match_training", "validate", "match_reranking", "rerank", "evaluate"):
         training = step.inputs.get("ranking", step)
         needed += load.listed_users * training.settings.get("pool", 200) * BYTES_PER_CANDIDATE
-    if step.stage == "train":
+    if step.stage in ("train", "match_training"):
         needed += search_memory(step.sized_by, load.users, load.items, load.rows)
     else:
         needed += sum(method.memory(load.users, load.items, load.rows) for method in step.sized_by)
@@ -75,5 +75,5 @@ def memory_mb(step: Step) -> int:
 def minutes(step: Step) -> int:
     """Return a time limit for training. It is generous, since a job that is cut off loses all its work."""
     millions = load_of(step).rows / 1e6
-    fits = step.settings.get("trials") or len(step.sized_by)
+    fits = 10 * len(step.settings.get("limits", ())) or step.settings.get("trials") or len(step.sized_by)
     return 30 + round(fits * millions * (90 if step.sized_by[0].stops_early else 3))

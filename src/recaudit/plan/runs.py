@@ -126,6 +126,7 @@ class Runs:
         others = [*self.grid.interventions, *self.grid.rerankers]
         tunes = any(model.searches or model.candidates[0].stops_early or learns(model) for model in models)
         tunes |= bool(models) and any("validation" in choice.method.needs for choice in others)
+        tunes |= any(model.match or any(choice.match for choice in others) for model in models)
         full = TrainingRows(pipeline.split(tunes))
 
         def ranking(model: Tuned | Imported, rows: TrainingRows) -> Step:
@@ -133,6 +134,9 @@ class Runs:
                 return pipeline.lists(rows.split, model)
             reuses = rows.kept and self.study.tune == "once" and model.searches
             validation = pipeline.validate(rows, ranking(family.plain, rows)) if learns(model) else None
+            if model.match:
+                matched = pipeline.match_training(rows, model, ranking(family.plain, rows), validation)
+                return pipeline.train(rows, model, None, validation, matched)
             return pipeline.train(rows, model, ranking(model, full) if reuses else None, validation)
 
         def intervened(choice: Choice) -> TrainingRows:
@@ -145,7 +149,7 @@ class Runs:
             about: dict[str, Any] = {"model": family.plain.name}
             about["floor"] = isinstance(family.plain, Tuned) and family.plain.candidates[0].floor
             about["weighs_time"] = isinstance(family.plain, Tuned) and family.plain.candidates[0].weighs_time
-            about |= {} if plain else {"variant": model.name, "variant_params": model.own}
+            about |= {} if plain else {"variant": model.name, "variant_params": model.own} | strength_of(model)
             for first in [None, *(self.grid.interventions if trained and (plain or self.study.combine) else [])]:
                 rows = intervened(first) if first else full
                 rerankers = self.grid.rerankers if self.study.combine or (plain and first is None) else []
@@ -164,7 +168,9 @@ class Runs:
                 reranked = pipeline.rerank(rows, ranking, last, k) if last else None
                 evaluation = pipeline.evaluate(rows, ranking, reranked, self.grid.metrics, k)
                 fields = {"dataset": self.source.name, "seed": pipeline.seed, "cutoff": pipeline.cutoff, "k": k}
-                fields |= about | ({"reranker": last.name, "reranker_params": last.settings} if last else {})
+                fields |= about | (
+                    {"reranker": last.name, "reranker_params": last.shown} | strength_of(last) if last else {}
+                )
                 if earlier := pipeline.earlier:
                     fields["rehearsal"] = steps_of(
                         earlier[evaluation], earlier[ranking], attack and earlier.get(attack)
@@ -176,6 +182,14 @@ def steps_of(evaluation: Step, ranking: Step, attack: Step | None) -> RepeatStep
     """Return the steps behind an evaluation."""
     roles = {role: step.id for role, step in evaluation.inputs.items() if role in RepeatSteps.model_fields}
     return RepeatSteps(**roles | {"ranking": ranking.id, "evaluation": evaluation.id, "attack": attack and attack.id})
+
+
+def strength_of(entry: Choice | Tuned | Imported) -> dict[str, Any]:
+    """Return the fields of a `RepeatPlan` that say how far a fairness method was pushed."""
+    if isinstance(entry, Imported):
+        return {"strongest": True}
+    method = entry.method if isinstance(entry, Choice) else entry.candidates[0]
+    return {"match": entry.match and entry.match.limit, "strongest": not entry.match and method.is_strongest()}
 
 
 def learns(model: Tuned | Imported) -> bool:
@@ -196,5 +210,6 @@ def applied(intervention: Choice | None) -> dict[str, Any]:
         "budget": budget,
         "keeps": method.what_is_kept(),
         "applies": method.applies,
+        "strongest": method.is_strongest(),
         "uses_time": "timestamp" in method.needs,
     }

@@ -18,6 +18,7 @@ class Column:
     cells: list[Cell]
     widest: float
     """Text beyond this width wraps."""
+    above: str = ""
 
     @cached_property
     def numeric(self) -> bool:
@@ -66,7 +67,11 @@ def width_of(text: str) -> float:
 def parts_of(table: Table, page: float) -> list[list[Column]]:
     """Return groups of columns that fit this width. Each starts with those that name the rows."""
     cells, count = [list(column) for column in zip(*table.rows, strict=True)], table.key_columns
-    columns = [Column(heading, own, WIDEST_TEXT) for heading, own in zip(table.header, cells, strict=True)]
+    above = table.above or [""] * len(cells)
+    columns = [
+        Column(heading, own, WIDEST_TEXT, shared)
+        for heading, own, shared in zip(table.header, cells, above, strict=True)
+    ]
     keys, others = columns[:count], columns[count:]
     if total(columns) > page and total(keys) > WIDEST_KEYS:
         joined = [Cell(", ".join(filter(None, (cell.text for cell in row[:count])))) for row in table.rows]

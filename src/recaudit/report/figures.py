@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.path import Path as Path2D
+from matplotlib.transforms import Affine2D, Bbox
 
 from recaudit.metrics.catalogue import Catalogue
 
-# Okabe and Ito's colours. Eleven markers against seven colours give 77 distinct pairs.
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#7F7F7F"]
+# Okabe and Ito's colours, and three of Tol's. Eleven markers against ten colours give 110 distinct pairs.
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#7F7F7F", "#332288", "#999933", "#882255"]
 THIRDS = ["low", "medium", "high"]
 MARKERS = "osD^vPXph<>"
 SIGNS = dict(zip([*MARKERS, "*", ":", "--"], "●■◆▲▼✚✖⬟⬢◀▶★┈╌", strict=True))
@@ -150,20 +153,33 @@ def as_percent(*axes: Axis) -> None:
 
 
 def label_points(ax: Axes, points: pd.DataFrame) -> None:
-    """Write each point's `text` beside its `x` and `y`, unless an earlier label is in the way."""
+    """Write each point's `text` at the first of its corners where no line or earlier label is in the way, if any."""
     # Positions are in points. The axes do not have their final size yet, but it is near this one.
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
-    width, height = (0.9 * 72 * pixels / ax.figure.dpi for pixels in (ax.bbox.width, ax.bbox.height))
-    taken: list[tuple[float, float, float]] = []
+    size = 0.9 * 72 * np.array(ax.bbox.size) / ax.figure.dpi
+    placed = Affine2D().translate(-left, -bottom).scale(*size / (right - left, top - bottom))
+    lines = [
+        Path2D(line.get_xydata()).transformed(placed)
+        for line in ax.lines
+        if line.get_transform() is ax.transData and line.get_linestyle() != "None"
+    ]
+    taken: list[Bbox] = []
     for point in points[points["text"] != ""].itertuples():
-        x, y = width * (point.x - left) / (right - left), height * (point.y - bottom) / (top - bottom)
-        length = 4 + 4.5 * len(point.text)
-        start = x if x + length < width else x - length
-        free = all(start > end or start + length < begin or abs(y - level) > 8 for begin, end, level in taken)
-        if free and 0 <= x <= width and 0 <= y <= height:
-            offset, side = ((4, 3), "left") if start == x else ((-4, 3), "right")
-            ax.annotate(point.text, (point.x, point.y), offset, textcoords="offset points", ha=side, fontsize=7)
-            taken.append((start, start + length, y))
+        (x, y), length = placed.transform((point.x, point.y)), 4.5 * len(point.text)
+        for across, up in ((3, 3), (-3, 3), (3, -3), (-3, -3)):
+            box = Bbox.from_bounds(x + across - length * (across < 0), y + up - 7 * (up < 0), length, 7)
+            inside = min(box.min) >= 0 and (size >= box.max).all()
+            if (
+                inside
+                and not box.count_overlaps(taken)
+                and not any(line.intersects_bbox(box, filled=False) for line in lines)
+            ):
+                sides: dict[str, Any] = {"ha": "left" if across > 0 else "right", "va": "bottom" if up > 0 else "top"}
+                ax.annotate(
+                    point.text, (point.x, point.y), (across, up), textcoords="offset points", fontsize=7, **sides
+                )
+                taken.append(box)
+                break
 
 
 def natural_place(group: str) -> float:

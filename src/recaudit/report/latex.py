@@ -1,6 +1,7 @@
 """Tables in LaTeX that fit an ordinary article's page. They need only booktabs and longtable."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 
 from recaudit.csvfiles import write_csv
@@ -16,8 +17,8 @@ ESCAPES = str.maketrans(
 )
 MARKS = {"winner": "textbf", "top": "underline"}
 SIGNS = {"*": r"\rlap{$^{*}$}", "†": r"\rlap{$^{\dagger}$}", "": ""}
-PAGE = 345
-"""The width of the text in LaTeX's `article` at 10 points, which is the narrowest that it has."""
+WIDTHS = {None: 345, "column": 229, "page": 469}
+"""The widths of the text in LaTeX's `article` at 10 points, with one column and with two. Few classes have less."""
 MOST_LINES = 48
 """A table with more lines than this runs over several pages."""
 SMALL = r"\footnotesize\setlength{\tabcolsep}{4pt}"
@@ -56,25 +57,41 @@ def stacked(lines: list[str], column: Column, anchor: str) -> str:
     return body if len(lines) == 1 else rf"\begin{{tabular}}[{anchor}]{{@{{}}{align}@{{}}}}{body}\end{{tabular}}"
 
 
+def shared_headings(columns: list[Column]) -> list[str]:
+    """Return the line of headings that span several columns, with a rule below each, if there are any."""
+    cells, rules, first = [], [], 1
+    for heading, own in groupby(columns, lambda column: column.above):
+        count = len(list(own))
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(heading)}}}")
+        rules += [rf"\cmidrule(lr){{{first}-{first + count - 1}}}"] if heading else []
+        first += count
+    return [" & ".join(cells) + r" \tabularnewline", "".join(rules)] if rules else []
+
+
 def layout(columns: list[Column]) -> tuple[str, list[str], list[str]]:
     """Return the column specification, the head and the body of one part of a table."""
     spec = "".join(f"p{{{own.width:.0f}pt}}" if own.wraps else "r" if own.numeric else "l" for own in columns)
     head = " & ".join(stacked([escape(line) for line in own.lines], own, "b") for own in columns)
     rows = zip(*([cell_in(own, cell) for cell in own.cells] for own in columns), strict=True)
     body = [" & ".join(row) + r" \tabularnewline" for row in rows]
-    return spec, [r"\toprule", head + r" \tabularnewline", r"\midrule"], [*body, r"\bottomrule"]
+    return (
+        spec,
+        [r"\toprule", *shared_headings(columns), head + r" \tabularnewline", r"\midrule"],
+        [*body, r"\bottomrule"],
+    )
 
 
 def latex(table: Table) -> str:
     """Return the table, in parts below each other if it is wide, and over several pages if it is long."""
-    parts = parts_of(table, PAGE)
+    parts, kind = parts_of(table, WIDTHS[table.width]), "table*" if table.width == "page" else "table"
     caption = rf"\caption{{{breakable(table.title)}. {escape(table.caption)}}}\label{{tab:{table.label or table.name}}}"
     height = sum(4 + sum(max(own.height(row) for own in part) for row in range(len(table.rows))) for part in parts)
-    if height + len(table.caption) / 55 <= MOST_LINES:
-        lines = [r"\begin{table}[htbp]", r"\centering", caption, SMALL]
+    # A longtable cannot stand in an article of two columns.
+    if table.width or height + len(table.caption) / 55 <= MOST_LINES:
+        lines = [rf"\begin{{{kind}}}[htbp]", r"\centering", caption, SMALL]
         for spec, head, body in map(layout, parts):
             lines += [r"\par\medskip", rf"\begin{{tabular}}{{{spec}}}", *head, *body, r"\end{tabular}"]
-        return "\n".join([*lines, r"\end{table}", ""])
+        return "\n".join([*lines, rf"\end{{{kind}}}", ""])
     lines = [r"\begingroup", SMALL]
     for number, (spec, head, body) in enumerate(map(layout, parts)):
         # Every longtable takes a number, and the later parts belong to the first one's.

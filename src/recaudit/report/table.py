@@ -43,6 +43,11 @@ class Table:
     label: str | None = field(default=None, kw_only=True)
     """Its label in LaTeX, after `tab:`. The default is its name."""
 
+    above: list[str] = field(default_factory=list, kw_only=True)
+    """For each column, the heading that it shares with its neighbours, such as their dataset."""
+    width: str | None = field(default=None, kw_only=True)
+    """In LaTeX, one `column` of a two-column article or its whole `page`. The default suits a one-column article."""
+
     @property
     def key_columns(self) -> int:
         """The number of columns that name a row. They stay in view, and are repeated where the table is split."""

@@ -24,10 +24,13 @@ RING: dict[str, Any] = {
 
 
 def points_of(summary: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
-    """Return a row for each run of the summary, with these two metrics as `x` and `y`."""
+    """Return a row for each run of the summary, with two metrics as `x` and `y`, and their changes' errors."""
     across, up = (summary[summary["metric"] == metric] for metric in (x, y))
     points = across[["model", "run", "method", "setting", "step"]]
-    return points.assign(x=across["value"].to_numpy(), y=up["value"].to_numpy())
+    for name, own in (("x", across), ("y", up)):
+        error = (own["change_high"] - own["change_low"]) / 2
+        points = points.assign(**{name: own["value"].to_numpy(), f"{name}_error": error.fillna(0).to_numpy()})
+    return points
 
 
 def sweeps(ax: Axes, points: pd.DataFrame, style: Styles) -> None:
@@ -89,15 +92,18 @@ def for_paper(points: pd.DataFrame, labels: list[str], palette: Styles, width_cm
     if several:
         points = points.assign(method=points["model"] + ": " + points["method"])
         points = points.assign(setting=points["setting"].mask(plain, points["model"]))
-    style = styles(points.loc[~plain, "method"]) if several else used(palette, points["method"])
+    style = styles(points.loc[~plain, "method"]) if several else used(palette, points.loc[~plain, "method"])
     width = width_cm / 2.54
     across = max(1, int(width * 14 / (max(map(len, style), default=0) + 6)))
     figure = Figure((width, 0.68 * width + 0.17 * -(-len(style) // across)), layout="constrained")
     sweeps(ax := figure.subplots(), points, style)
+    for method, own in points[~plain].groupby("method"):
+        bars = {"xerr": own["x_error"], "yerr": own["y_error"], "ecolor": style[str(method)]["color"]}
+        ax.errorbar(own["x"], own["y"], fmt="none", elinewidth=0.6, alpha=0.6, **bars)
     ax.set_xlabel(labels[0], fontsize=8)
     ax.set_ylabel(labels[1], fontsize=8)
     ax.tick_params(labelsize=8)
-    label_points(ax, points.assign(text=points["setting"].mask(plain & (not several), "full")).sort_values("step"))
+    label_points(ax, points.assign(text=points["setting"]).sort_values("step"))
     if style:
         figure.legend(loc="outside lower center", ncols=across, frameon=False, fontsize=8, columnspacing=1)
     return figure

@@ -17,6 +17,7 @@ class Balance(Sharing):
     """
 
     default_sweep = {"weight": [0.04, 0.07, 0.1, 0.17]}
+    match_range = {"weight": (0.002, 3)}
 
     weight: float = Field(0.1, ge=0, description="Weight of the exposure penalty.")
     passes: int = Field(5, ge=1, description="The most passes over the users.")

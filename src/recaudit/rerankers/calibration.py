@@ -18,6 +18,7 @@ class Calibration(Weighted):
     """
 
     default_sweep = {"weight": [0.15, 0.3, 0.5, 0.7]}
+    match_range = {"weight": (0.01, 1)}
 
     weight: float = Field(0.5, ge=0, le=1, description="Weight of the divergence against the sum of scores.")
     categories: str | None = Field(None, description="`lean`, `groups` or an item attribute. Default: the dataset's.")

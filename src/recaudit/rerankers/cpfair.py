@@ -23,6 +23,7 @@ class CPFair(Weighted):
 
     needs = frozenset({"validation"})
     default_sweep = {"weight": [0.1, 0.2, 0.25, 0.3], "user_weight": [0.5, 0.75, 1]}
+    match_range = {"weight": (0.01, 2), "user_weight": (0.02, 10)}
 
     weight: float = Field(0.1, ge=0, description="The bonus for a tail item.")
     user_weight: float | None = Field(

@@ -29,6 +29,7 @@ class DetConstSort(Reranker):
     """
 
     default_sweep = {"strength": [0.25, 0.5, 0.75, 1]}
+    match_range = {"strength": (0.05, 1)}
 
     strength: float = Field(
         1, ge=0, le=1, description="The share of the places that the groups' targets apply to. The paper's is 1."

@@ -18,6 +18,7 @@ class Elastic(Sharing):
     """
 
     default_sweep = {"weight": [0.1, 0.25, 0.5, 1]}
+    match_range = {"weight": (0.003, 30)}
 
     over: Over = Field("groups", description=OVER)
     weight: float = Field(0.5, ge=0, description="Weight of the tax.")

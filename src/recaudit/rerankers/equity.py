@@ -19,6 +19,7 @@ class Equity(Weighted):
     """
 
     default_sweep = {"weight": [0.07, 0.1, 0.13, 0.17]}
+    match_range = {"weight": (0.002, 3)}
 
     weight: float = Field(0.1, ge=0, description="Weight of the exposure penalty.")
     start: Literal["pools", "zero"] = Field(

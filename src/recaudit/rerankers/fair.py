@@ -16,6 +16,7 @@ class Fair(Reranker):
     """
 
     default_sweep = {"share": [0.1, 0.2, 0.3, 0.5]}
+    match_range = {"share": (0.03, 1)}
 
     share: float = Field(0.2, ge=0, le=1, description="The share of protected items to aim for.")
     significance: float | None = Field(

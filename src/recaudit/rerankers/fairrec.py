@@ -16,6 +16,7 @@ class FairRec(Reranker):
     """
 
     default_sweep = {"alpha": [0.07, 0.13, 0.25, 0.5]}
+    match_range = {"alpha": (0.01, 1)}
 
     alpha: float = Field(0.2, ge=0, le=1, description="Each item is guaranteed ⌊alpha × users × k ÷ items⌋ places.")
 

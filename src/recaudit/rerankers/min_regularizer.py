@@ -16,6 +16,7 @@ class MinRegularizer(Sharing):
     """
 
     default_sweep = {"weight": [0.001, 0.003, 0.01, 0.03]}
+    match_range = {"weight": (0.00001, 1)}
 
     shares: Shares = Field("training", description=SHARES)
     weight: float = Field(0.01, ge=0, description="Weight of the lead in exposure.")

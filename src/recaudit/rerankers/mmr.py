@@ -19,6 +19,7 @@ class MMR(Weighted):
     """
 
     default_sweep = {"weight": [0.1, 0.2, 0.35, 0.5]}
+    match_range = {"weight": (0.01, 1)}
 
     weight: float = Field(0.2, ge=0, le=1, description="λ, the weight of the resemblance against the score.")
     categories: str | None = Field(None, description="`lean`, `groups` or an item attribute. Default: the dataset's.")

@@ -15,6 +15,7 @@ class PMMF(Sharing):
     """
 
     default_sweep = {"weight": [0.001, 0.004, 0.015, 0.06]}
+    match_range = {"weight": (0.0001, 3)}
 
     over: Over = Field("groups", description=OVER)
     shares: Shares = Field("training", description=SHARES)

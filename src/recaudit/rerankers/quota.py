@@ -19,6 +19,10 @@ class Quota(Reranker):
     other: int = Field(1, ge=0, description="Items that lean to the other group.")
     neutral: int = Field(6, ge=0, description="Items that lean to neither.")
 
+    def is_strongest(self) -> bool:
+        """It has no strength to raise."""
+        return True
+
     def choose(self, pool: Pool, k: int, context: Context) -> np.ndarray:
         """Put the candidates that are within a quota first."""
         if context.lean is None:

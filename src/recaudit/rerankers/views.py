@@ -51,7 +51,14 @@ class Reranking:
         self, method: Reranker, k: int, pool: int, excluded: csr_array, part: str
     ) -> tuple[Pool, dict[str, float]]:
         """Return the lists for one part without the excluded pairs, and what the method noted while it made them."""
-        candidates = self.ranking.pool(max(k, method.pool or pool), excluded)
+        return self.picked(method, k, self.candidates(method, k, pool, excluded), part)
+
+    def candidates(self, method: Reranker, k: int, pool: int, excluded: csr_array) -> Pool:
+        """Return as many of each user's allowed items as the method reads."""
+        return self.ranking.pool(max(k, method.pool or pool), excluded)
+
+    def picked(self, method: Reranker, k: int, candidates: Pool, part: str) -> tuple[Pool, dict[str, float]]:
+        """Return the lists that the method makes of these candidates, and its notes."""
         context = replace(self.context, part=part, notes={})
         if part == "valid" and "validation" in method.needs:
             return cross_fitted(method, candidates, k, context), context.notes

@@ -16,6 +16,7 @@ class XQuAD(Weighted):
     """
 
     default_sweep = {"weight": [0.3, 0.5, 0.7, 0.9]}
+    match_range = {"weight": (0.02, 1)}
 
     weight: float = Field(0.5, ge=0, le=1, description="λ, the weight of the mix against the score.")
 

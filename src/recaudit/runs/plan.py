@@ -59,6 +59,10 @@ class RepeatPlan(Record):
     variant_params: dict[str, Any] = {}
     reranker: str = "none"
     reranker_params: dict[str, Any] = {}
+    match: float | None = None
+    """The limit on the loss of nDCG for which a search set the method's strength."""
+    strongest: bool = False
+    """Whether the method can be made no stronger."""
     floor: bool = False
     weighs_time: bool = False
     yardstick: bool = False

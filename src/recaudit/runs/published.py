@@ -152,23 +152,27 @@ class Difference:
     p: float
 
 
-def difference(a: StoredRun, b: StoredRun, metric: str) -> Estimate:
+def difference(a: StoredRun, b: StoredRun, metric: str, test: str = "seeds") -> Estimate:
     """Estimate a − b, and refuse runs that were not tested alike."""
     for column in ("dataset", "k"):
         if a.metrics[column].iloc[0] != b.metrics[column].iloc[0]:
             raise InputError(f"the two runs differ in their {column}, so they cannot be paired.")
     if a.study.folder != b.study.folder:
         raise InputError("the two runs are from different studies, whose splits may differ. Put both into one study.")
-    return a.measured(metric).minus(b.measured(metric))
+    if test not in ("seeds", "users"):
+        raise InputError(f"`test` is 'seeds' or 'users', not {test!r}.")
+    first, second = (own.measured(metric).over_repeats() if test == "users" else own.measured(metric) for own in (a, b))
+    return first.minus(second)
 
 
-def compare(a: StoredRun, b: StoredRun, metric: str = "ndcg") -> Difference:
+def compare(a: StoredRun, b: StoredRun, metric: str = "ndcg", test: str = "seeds") -> Difference:
     """Return a − b, paired within each seed and user, as the report computes a change from `full`.
 
     Args:
         a: A run, as `load(study).run(...)` returns it.
         b: Another run of the same study, dataset and k. It may be of another model.
         metric: A column of `metrics.csv`. In a folder from release 0.1.0, only a mean over users has an interval.
+        test: With `"users"`, the seeds are averaged first, so that the result holds for these seeds only.
     """
-    found = difference(a, b, metric)
+    found = difference(a, b, metric, test)
     return Difference(found.value, found.low, found.high, found.p)

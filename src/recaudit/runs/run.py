@@ -13,6 +13,7 @@ import pandas as pd
 from recaudit.metrics.catalogue import Catalogue
 from recaudit.pairs import distinct
 from recaudit.protocol.pooling import POOLED, plain_name
+from recaudit.records import Match
 from recaudit.runs.naming import describe, label_of
 from recaudit.runs.repeat import Repeat, averaged
 from recaudit.stats.intervals import Estimate, jackknife_terms
@@ -88,6 +89,12 @@ class Run:
     def n(self) -> int | None:
         """The rows kept for each user, if that is its budget."""
         return int(self.budget.value) if self.budget and self.budget.unit == ROWS else None
+
+    @property
+    def matches(self) -> list[Match]:
+        """What the search for its strength found in each repeat, if there was one."""
+        records = (repeat.records for repeat in self.all_repeats if self.plan.match and repeat.records)
+        return [match for own in records if (match := (own.reranked and own.reranked.match) or own.ranking.match)]
 
     @cached_property
     def ranked(self) -> bool:
@@ -238,11 +245,22 @@ def number_sweep(sweep: list[Run]) -> None:
     varying = [key for key, value in sweep[0].settings.items() if any(run.settings[key] != value for run in sweep)]
 
     def order(run: Run) -> list[tuple[float, str]]:
-        values = (run.settings[key] for key in varying)
+        values = (run.plan.match if is_matched(run, key) else run.settings[key] for key in varying)
         return [(value, "") if isinstance(value, int | float) else (0, str(value)) for value in values]
 
     for step, run in enumerate(sorted(sweep, key=order)):
-        run.step, run.setting = step, ", ".join(str(run.settings[key]) for key in varying)
+        found = f"{np.mean([match.value for match in run.matches]):.3g}" if run.matches else ""
+        shown = (
+            found if is_matched(run, key) else str(run.settings[key])
+            for key in run.settings
+            if key in varying or is_matched(run, key)
+        )
+        run.step, run.setting = step, ", ".join(shown)
+
+
+def is_matched(run: Run, setting: str) -> bool:
+    """Say whether a search found the value of this one of a run's settings."""
+    return run.plan.match is not None and str(run.settings[setting]).startswith("match ")
 
 
 def by_model(runs: Iterable[Run]) -> Iterator[list[Run]]:

@@ -26,6 +26,11 @@ class Measured:
         found = over_users(self.terms, self.freedom)
         return found if self.values is None else replace(found, value=float(pd.Series(self.values).mean()))
 
+    def over_repeats(self) -> "Measured":
+        """Return the mean of the repeats as a single one, whose comparisons cover the sampling of users alone."""
+        values = None if self.values is None else pd.Series(self.values).mean() * np.ones(1)
+        return replace(self, terms=pd.DataFrame(self.terms).mean().to_numpy()[None], values=values)
+
     def minus(self, other: "Measured") -> Estimate:
         """Return the difference from another, paired within a repeat and within a user or block of users."""
         found = over_users(self.terms - other.terms, self.freedom)

@@ -113,6 +113,10 @@ ADVICE = {
         "Its results are shown, but no advice is given for it.",
         "Give the split validation rows, and leave their items in any ready lists.",
     ),
+    "item groups that a method removes": (
+        "The method may look fair by an average while these items get no exposure at all.",
+        "Look at the table of exposure. Try a milder setting, or merge the small groups.",
+    ),
     "re-rankers that changed nothing": (
         "Their results equal the model's own, and are no evidence for or against the method.",
         "Try stronger settings, or remove them.",

@@ -49,5 +49,6 @@ def checks(dataset: DatasetResults, participation: pd.DataFrame) -> Findings:
     yield from of_time.policy_checks(dataset.runs)
     yield from of_the_runs.model_checks(dataset.runs, dataset.pop)
     yield from of_the_runs.reranker_checks(dataset.runs)
+    yield from of_the_runs.exposure_checks(dataset.runs)
     yield from of_the_runs.list_checks(dataset.runs)
     yield from of_the_data.notes(dataset, baselines)

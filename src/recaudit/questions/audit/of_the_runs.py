@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pandas as pd
+
 from recaudit.data.origin import counted
 from recaudit.questions.audit.findings import Findings, naming, some
 from recaudit.runs.repeat import Repeat
@@ -92,6 +94,24 @@ def reranker_checks(runs: list[Run]) -> Findings:
     shares = (f"{most(run, 'guarantee_unmet'):.0%} of the items in {run.name}" for run in short)
     template = "Too few users had them among their candidates, so the guarantee was not met for {}."
     yield "guarantees that the pool could not meet", naming(template, shares)
+
+
+def exposure_checks(runs: list[Run]) -> Findings:
+    """Find the groups of items that the plain model shows, and that a fairness method takes out of all lists."""
+
+    def shown(run: Run) -> pd.Index:
+        groups = pd.concat(repeat.groups for repeat in run.all_repeats)
+        own = groups[(groups["part"] == "test") & (groups["side"] == "item") & (groups["exposure"] > 0)]
+        return pd.MultiIndex.from_frame(own[["grouping", "group"]].dropna())
+
+    before = {run: shown(run) for run in runs if run.baseline is run}
+    removed = (
+        f"{grouping} {group} under {run.name}"
+        for run in runs
+        if run.baseline is not run and not run.minimized
+        for grouping, group in before[run.baseline].difference(shown(run))
+    )
+    yield "item groups that a method removes", naming("These are then in nobody's list: {}.", removed)
 
 
 def model_checks(runs: list[Run], pop: Run) -> Findings:

@@ -4,7 +4,18 @@ from matplotlib.figure import Figure
 
 ORDER = (
     *("download", "read", "split", "user_groups", "item_groups", "prepare_strategy", "intervene"),
-    *("attack_rows", "train", "lists", "validate", "rerank", "evaluate", "aggregate", "report"),
+    *(
+        "attack_rows",
+        "train",
+        "lists",
+        "validate",
+        "match_training",
+        "match_reranking",
+        "rerank",
+        "evaluate",
+        "aggregate",
+        "report",
+    ),
 )
 
 

@@ -42,8 +42,12 @@ def winners_table(tuning: pd.DataFrame) -> Table:
     columns = labels(*(name for name in ("dataset", "model", "run", "seed", "cutoff") if name in winners))
     keys = len(columns)
     columns |= labels("settings") | {
-        "nDCG on validation": number("valid_ndcg"),
+        "tuning score": number("valid_ndcg"),
         "best epoch": number("best_epoch", "g"),
     }
-    caption = "The settings with which each model was trained. Those that are not named had their defaults."
+    caption = "The settings with which each model was trained. Those that are not named had their defaults. "
+    caption += (
+        "The tuning score is the nDCG@10 by which they were chosen. It is lower than the nDCG in validation.csv, since "
+        "tuning cannot know the test pairs, and so cannot leave them out of its lists."
+    )
     return Table("winners", "The winning settings", caption, *layout(winners, columns), winners, any_k=True, keys=keys)

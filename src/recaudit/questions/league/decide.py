@@ -8,10 +8,12 @@ import pandas as pd
 
 from recaudit.answers import Status
 from recaudit.config.schema import Questions
+from recaudit.metrics.matching import USED_UP
 from recaudit.questions.base import WORST_FIRST, Answer, Evidence, smallest_that_matters
 from recaudit.questions.trade_offs.decide import can_judge, gain, loss, none_gains
 from recaudit.questions.trade_offs.fronts import contenders
 from recaudit.runs.comparisons import sweeps
+from recaudit.runs.listings import repeat_of
 from recaudit.runs.results import DatasetResults, StudyResults
 from recaudit.runs.run import Run, best_first
 from recaudit.stats.intervals import Estimate, holm
@@ -31,8 +33,8 @@ class LeagueAnswer(Answer):
     rival: str | None = None
     """None if the status is about the leader alone, since it has no rival or no sure gain."""
     lead: Estimate = Estimate(np.nan)
-    sweep_too_short: bool = False
-    """Whether the runner-up was never tried strongly enough to use up the limit, as the leader was."""
+    settings_may_decide: bool = False
+    """Whether the lead may come from the settings that were tried, and not from the methods."""
 
 
 def entrant(sweep: list[Run], metric: str, limit: float) -> Run | None:
@@ -41,10 +43,30 @@ def entrant(sweep: list[Run], metric: str, limit: float) -> Run | None:
     return next(iter(best_first((run for run in sweep if run.mean("ndcg", "valid") >= least), metric, "valid")), None)
 
 
-def stops_short(sweep: list[Run], leader: Run, limit: float) -> bool:
-    """Say whether a method was never tried strongly enough to use up the limit, or to lose as much as the leader."""
-    most = max(loss(run, "ndcg", "valid").value for run in sweep)
-    return bool(most < min(0.8 * limit, loss(leader, "ndcg", "valid").value))
+def stops_short(sweep: list[Run], limit: float) -> bool:
+    """Say whether a method was never tried strongly enough to use up the limit, although it could have been."""
+    searched = any(run.plan.strongest or run.plan.match == limit for run in sweep)
+    return not searched and bool(max(loss(run, "ndcg", "valid").value for run in sweep) < USED_UP * limit)
+
+
+def is_saturated(run: Run, limit: float) -> bool:
+    """Say whether a run leaves part of the limit unused because its method has no stronger setting within it."""
+    if run.plan.strongest:
+        return bool(loss(run, "ndcg", "valid").value < USED_UP * limit)
+    return any(match.saturated for match in run.matches)
+
+
+def could_catch_up(run: Run, sweep: list[Run], leader: Run, metric: str, limit: float) -> bool:
+    """Say whether a setting between those that were tried might reach the leader's gain within the limit.
+
+    Each further loss of nDCG buys less than the one before, and no setting gains more than a stronger one.
+    """
+    gained, spent = gain(run, metric, "valid").value, loss(run, "ndcg", "valid").value
+    if gained <= 0 or run.plan.strongest or is_saturated(run, limit):
+        return False
+    beyond = [gain(own, metric, "valid").value for own in sweep if loss(own, "ndcg", "valid").value > limit]
+    most = min([gained * limit / spent if spent > 0 else np.inf, *(own for own in beyond if own > gained)])
+    return bool(gain(leader, metric, "valid").value <= most)
 
 
 def division(methods: list[list[Run]], metric: str, limit: float) -> Iterator[dict[str, Any]]:
@@ -57,17 +79,21 @@ def division(methods: list[list[Run]], metric: str, limit: float) -> Iterator[di
     differences = [run.minus(rival, metric) for run, rival in zip(entered, rivals, strict=False)]
     # The first two rows hold the same test, which counts once.
     adjusted = holm(np.array([difference.p for difference in differences[1:]]))
+    sweep_of = {run: sweep for sweep in methods for run in sweep}
     for place, run in enumerate(entered):
         info, lost = run.metrics[metric], loss(run, "ndcg", "test")
         value = Estimate(run.mean(metric)) if info.between_groups else run.estimate(metric)
         row = {"method": run.method, "place": place + 1, "run": run.label, "setting": run.setting}
         row |= value.columns("value", info.bounds) | run.minus(run.baseline, metric).columns("change")
         row |= lost.columns("loss") | {"outcome": WITHIN if lost.value <= limit else "over it on test"}
+        row |= {"sweep_too_short": stops_short(sweep_of[run], limit), "saturated": is_saturated(run, limit)}
         if rivals:
             row |= {"against": rivals[place].label, "p_holm": adjusted[max(place - 1, 0)]}
             row |= differences[place].columns("difference")
-            behind = next(sweep for sweep in methods if entered[max(place, 1)] in sweep)
-            row["sweep_too_short"] = stops_short(behind, entered[0], limit)
+            behind = entered[max(place, 1)]
+            row["settings_may_decide"] = any(
+                stops_short(sweep_of[own], limit) for own in (behind, entered[0])
+            ) or could_catch_up(behind, sweep_of[behind], entered[0], metric, limit)
         yield row
     for sweep in methods:
         if not any(run in entered for run in sweep):
@@ -88,14 +114,19 @@ def league_rows(family: list[Run], questions: Questions, has_providers: bool) ->
 
 
 def tables(results: StudyResults) -> dict[str, pd.DataFrame]:
-    """Return a row for each model, goal, limit and method."""
+    """Return a row for each model, goal, limit and method, and one for each strength that a search found."""
     rows = (
         row
         for dataset in results.datasets
         for family in contenders(dataset.runs)
         for row in league_rows(family, dataset.questions, dataset.plan.has_providers)
     )
-    return {"league": pd.DataFrame(rows)}
+    found = (
+        repeat_of(repeat) | {"model": run.model, "run": run.label} | match.model_dump()
+        for run in results.runs
+        for repeat, match in zip(run.all_repeats, run.matches, strict=False)
+    )
+    return {"league": pd.DataFrame(rows), "matches": pd.DataFrame(found)}
 
 
 def decide(results: StudyResults, dataset: DatasetResults) -> Iterator[LeagueAnswer]:
@@ -128,6 +159,8 @@ def judge(found: LeagueAnswer, rows: list[dict[str, Any]], methods: dict[str, li
     found.status = Status.FELL_SHORT if found.over_the_limit else Status.DIFFERS
 
     def standing(row: dict[str, Any], rival: Run) -> Status:
+        if row["p_holm"] < 0.05 and row["settings_may_decide"]:
+            return Status.TOO_LITTLE
         if row["p_holm"] < 0.05:
             return Status.FELL_SHORT if gain(rival, metric, "test").value > gained.value else Status.DIFFERS
         lead = leader.minus(rival, metric)
@@ -137,5 +170,4 @@ def judge(found: LeagueAnswer, rows: list[dict[str, Any]], methods: dict[str, li
         standings = {rival: standing(row, rival) for row, rival in zip(rows[1:], rivals, strict=True)}
         rival = min(standings, key=lambda own: WORST_FIRST.index(standings[own]))
         found.status, found.rival, found.lead = standings[rival], rival.label, leader.minus(rival, metric)
-        if found.status == Status.DIFFERS and rows[1 + rivals.index(rival)]["sweep_too_short"]:
-            found.status, found.sweep_too_short = Status.TOO_LITTLE, True
+        found.settings_may_decide = rows[1 + rivals.index(rival)]["settings_may_decide"]

@@ -25,10 +25,10 @@ def show(view: View) -> Iterator[Table]:
             f"Without any method, {info.label} is {own['full'].iloc[0]:.3f}. Each method's setting, in brackets, "
             "is its best on validation within that loss of nDCG, and the figures are from test, with 95% "
             f"intervals. The places are those on validation, and the rows are in their order within {100 * middle:g}%. "
-            "Underlined is the leader on validation, which is bold if it beats the runner-up on "
-            "test too. † marks "
-            "a method that is measurably behind the leader after Holm's correction, ? one whose settings leave part "
-            "of the limit unused, so that it may only seem behind, and ! a loss over the limit."
+            "Underlined is the leader on validation, which is bold if it beats the runner-up on test too. † marks a "
+            "method that is measurably behind the leader after Holm's correction, and ? a difference that may come "
+            "from the settings that were tried. A sweep is short if it ends before four fifths of the limit, and a "
+            "method is saturated if it cannot use so much. ! marks a loss over the limit."
         )
         title, main = f"League for {goal}: {dataset}, {model}", model == view.outcomes[dataset].answers.best_model
         yield Table(slug("league", dataset, model, metric), title, caption, header, rows, own, open=main)
@@ -39,12 +39,15 @@ def entry(row: Row, info: MetricInfo) -> list[Cell]:
     if row["outcome"] == NO_SETTING:
         return [Cell(""), Cell("no setting", "meets the limit"), Cell("")]
     gained, lost = change("change", "+.3f")(row), number("loss", ".1%")(row)
-    untried = row.get("sweep_too_short") is True
-    differs = row.get("p_holm", 1) < 0.05 and not untried
+    measurable = row.get("p_holm", 1) < 0.05
+    untried = measurable and row["settings_may_decide"] is True
+    differs = measurable and not untried
     ahead = differs and (row["difference"] > 0) == info.higher_is_better
     if row["place"] == 1:
         gained.mark = "winner" if ahead else "top"
     if row["place"] > 1:
         gained.text += "?" if untried else "†" if differs and not ahead else ""
     lost.text += ("" if row["outcome"] == WITHIN else "!") + (f" ({row['setting']})" if row["setting"] else "")
-    return [number("place", "g")(row), gained, lost]
+    place = number("place", "g")(row)
+    place.note = "short" if row["sweep_too_short"] is True else "saturated" if row["saturated"] is True else ""
+    return [place, gained, lost]

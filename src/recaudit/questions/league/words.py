@@ -27,5 +27,7 @@ def verdict(found: LeagueAnswer) -> Verdict:
             Status.FELL_SHORT: f"{leader} led the first trial, but lost more than that in the second.",
             Status.TOO_LITTLE: f"The study cannot tell whether even the leader, {leader}, helps.",
         }
-    more = f"Try stronger settings than {rival}, which leaves part of the allowed loss unused." * found.sweep_too_short
+    more = ""
+    if found.settings_may_decide and found.status == Status.TOO_LITTLE:
+        more = "One of the two leaves part of the allowed loss unused. Write `match` in place of their values."
     return Verdict(question=question, answer=answers[found.status], points={"Size": size, MORE: more})

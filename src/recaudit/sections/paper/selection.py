@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from recaudit.config.paper import Selection
 from recaudit.errors import InputError, nearest
-from recaudit.runs.naming import Name, matching
+from recaudit.metrics.catalogue import MetricInfo
+from recaudit.runs.naming import Name, matching, method_of
+from recaudit.runs.plan import StudyPlan
+from recaudit.runs.results import rows_where
 
 
 def selected(wanted: Selection, names: Iterable[Name]) -> list[Name]:
@@ -27,3 +32,30 @@ def reference(against: str, row: Name, names: Iterable[Name]) -> Name:
         choices = ", ".join(f"'{model}: {label}'" for model, label in found)
         raise InputError(f"`against` must name one run for {row[0]}. Choose from: {choices}.")
     return own[0]
+
+
+def datasets_of(wanted: Selection, study: StudyPlan) -> list[str]:
+    """Return the datasets that a table or a figure is about."""
+    return getattr(wanted, "datasets", None) or [wanted.dataset or next(iter(study.datasets))]
+
+
+def entered(wanted: Selection, names: list[Name], league: pd.DataFrame, dataset: str, k: int) -> list[Name]:
+    """Return those of the runs that are in the wanted league, or all of them if none is wanted."""
+    if not wanted.league:
+        return names
+    own = rows_where(league, dataset=dataset, k=k, goal=wanted.league.goal, max_loss=wanted.league.loss)
+    entrants = set(zip(own.get("model", ()), own.get("run", ()), strict=True)) if "run" in own else set()
+    return [name for name in names if name[1] == "full" or name in entrants]
+
+
+def printed(wanted: Selection, label: str) -> str:
+    """Return the name under which a run's label, or any other name, is printed."""
+    method = method_of(label)
+    return wanted.names.get(label) or (
+        label.replace(method, wanted.names[method], 1) if method in wanted.names else label
+    )
+
+
+def heading(wanted: Selection, metric: str, info: MetricInfo, k: int) -> str:
+    """Name a metric with its arrow. One of the kept rows has no list, and so no k."""
+    return f"{wanted.names.get(metric, info.label)}{'' if info.level == 'rows' else f'@{k}'} {info.heading[-1]}"
