@@ -33,15 +33,15 @@ def points_of(summary: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
     return points
 
 
-def sweeps(ax: Axes, points: pd.DataFrame, style: Styles) -> None:
-    """Join each method's settings in order, starting from `full`, which is drawn last as a star."""
+def sweeps(ax: Axes, points: pd.DataFrame, style: Styles, plain: str | None = None) -> None:
+    """Join each method's settings in order, starting from `full`, which is drawn last as a star called `plain`."""
     full = points[points["run"] == "full"]
     for (model, method), own in points.drop(index=full.index).sort_values("step").groupby(["model", "method"]):
         ax.plot(own["x"], own["y"], markersize=4.5, linewidth=1, label=method, **style[method])
         for start in full[full["model"] == model].itertuples() if len(own) > 1 else ():
             end = min(own.iloc[0], own.iloc[-1], key=lambda point: abs(point["x"] - start.x))
             ax.plot([start.x, end["x"]], [start.y, end["y"]], color=style[method]["color"], linewidth=0.6, alpha=0.5)
-    ax.plot(full["x"], full["y"], linestyle="none", markersize=11, **FULL)
+    ax.plot(full["x"], full["y"], linestyle="none", markersize=11, label=plain, **FULL)
     ax.xaxis.set_major_locator(MaxNLocator(5))
 
 
@@ -95,8 +95,8 @@ def for_paper(points: pd.DataFrame, labels: list[str], palette: Styles, width_cm
     style = styles(points.loc[~plain, "method"]) if several else used(palette, points.loc[~plain, "method"])
     width = width_cm / 2.54
     across = max(1, int(width * 14 / (max(map(len, style), default=0) + 6)))
-    figure = Figure((width, 0.68 * width + 0.17 * -(-len(style) // across)), layout="constrained")
-    sweeps(ax := figure.subplots(), points, style)
+    figure = Figure((width, 0.68 * width + 0.17 * -(-(len(style) + 1) // across)), layout="constrained")
+    sweeps(ax := figure.subplots(), points, style, None if several else next(iter(points.loc[plain, "method"]), None))
     for method, own in points[~plain].groupby("method"):
         bars = {"xerr": own["x_error"], "yerr": own["y_error"], "ecolor": style[str(method)]["color"]}
         ax.errorbar(own["x"], own["y"], fmt="none", elinewidth=0.6, alpha=0.6, **bars)

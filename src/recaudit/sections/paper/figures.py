@@ -20,7 +20,6 @@ def picture_of(name: str, wanted: PaperFigure, view: View) -> Picture:
     axes = [heading(wanted, own, view.plan.metrics[own], k) for own in (wanted.x, wanted.y)]
     palette = {printed(wanted, name): look for name, look in figures.palette_of(view.tables["summary"]).items()}
     points = points.assign(**{name: [printed(wanted, own) for own in points[name]] for name in ("model", "method")})
-    points["setting"] = points["setting"].mask(points["run"] == "full", printed(wanted, "full"))
     figure = trade_figures.for_paper(points, axes, palette, wanted.width_cm)
     caption = f"On test. Each method's settings are joined in order. {BARS} The file is {wanted.width_cm:g} cm wide."
     return Picture(f"paper+{name}", f"{name}: {dataset}", caption, figure, any_k=True)

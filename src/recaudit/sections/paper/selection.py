@@ -58,4 +58,6 @@ def printed(wanted: Selection, label: str) -> str:
 
 def heading(wanted: Selection, metric: str, info: MetricInfo, k: int) -> str:
     """Name a metric with its arrow. One of the kept rows has no list, and so no k."""
-    return f"{wanted.names.get(metric, info.label)}{'' if info.level == 'rows' else f'@{k}'} {info.heading[-1]}"
+    # In a narrow table, the heading may break before the k.
+    at = f"{' ' * (getattr(wanted, 'width', None) == 'column')}@{k}" * (info.level != "rows")
+    return f"{wanted.names.get(metric, info.label)}{at} {info.heading[-1]}"
