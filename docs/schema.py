@@ -11,6 +11,8 @@ from recaudit.config.schema import Config
 
 SCHEMA = Path(__file__).parents[1] / "workflow/schemas/config.schema.json"
 NAMED_ELSEWHERE = {"anyOf": [{"required": [key]} for key in ("class", "method", "recbole", "lists")]}
+NESTED = {}
+"""The kinds of settings that occur within a method's own."""
 SCALAR = {"type": ["string", "number", "boolean", "null"]}
 
 
@@ -25,19 +27,24 @@ def method(path, is_model):
     """Describe one built-in method. Each setting is a value, a list of them or, for a model, a range."""
     kind = resolve_name(path)
     own = kind.model_json_schema()
+    NESTED.update(own.get("$defs", {}))
     settings = {
         name: {"description": value.get("description", ""), "anyOf": [value, {"type": "array", "items": value}]}
         for name, value in own["properties"].items()
     }
     for name in kind.default_sweep:
         settings[name]["anyOf"].append({"const": "sweep"})
+    for name in kind.match_range:
+        settings[name]["anyOf"].append({"const": "match"})
     if is_model:
         for setting in settings.values():
             setting["anyOf"].append({"$ref": "#/$defs/Range"})
+        settings["tune"] = {"type": "boolean", "description": "Search the default range of the other settings."}
         settings["trials"] = {"type": "integer", "description": "The number of fits in a search over ranges."}
         settings["baseline"] = {"type": "string", "description": "The model of which this is a variant."}
     checked = {"properties": settings, "additionalProperties": False, "required": own.get("required", [])}
-    return {"description": inspect.getdoc(kind), "type": ["object", "null"], "anyOf": [checked, NAMED_ELSEWHERE]}
+    entry = {"type": ["object", "null"], "anyOf": [checked, NAMED_ELSEWHERE]}
+    return {"description": inspect.getdoc(kind)} | ({"anyOf": [entry, {"const": "tune"}]} if is_model else entry)
 
 
 def schema():
@@ -53,6 +60,9 @@ def schema():
         study[key] |= {"type": ["object", "null"], "additionalProperties": {"type": ["object", "null"]}}
         study[key]["properties"] = {name: method(path, key == "models") for name, path in methods.items()}
 
+    kinds = NESTED | kinds
+    record = kinds["NecessityRecord"]["properties"]
+    record["review_date"] = record["review"]
     for side in ("Users", "Items"):
         own = kinds[side]["properties"]
         own["also_by"]["items"] = one_or_several(own["also_by"]["items"])
@@ -60,7 +70,7 @@ def schema():
     for kind, keys in {
         "Study": ["datasets", "k"],
         "Questions": ["losses"],
-        "PaperTable": ["models", "runs", "metrics", "k"],
+        "PaperTable": ["models", "runs", "metrics", "k", "datasets"],
         "PaperFigure": ["models", "runs"],
         "Claim": ["best", "studies"],
         "Users": ["group_by", "missing_labels"],

@@ -9,7 +9,7 @@ from recbole.model.loss import EmbLoss
 from scipy.sparse import csr_array, csr_matrix
 from test_models import TRAIN, model, training
 
-from recaudit.models import ranking
+from recaudit.models import top
 from recaudit.models.nets import bpr, lightgcn, multivae, shim
 from recaudit.models.nets.general import old_libraries
 from recaudit.models.nets.pairwise import Sampler
@@ -45,7 +45,7 @@ def test_pairwise_loss_gradients_and_scores(name):
 
 
 def test_multivae_loss_gradients_and_scores(monkeypatch):
-    monkeypatch.setattr(ranking, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(top, "BLOCK_CELLS", 1)
     dense = torch.from_numpy(DATA.matrix.toarray())
     monkeypatch.setattr(MultiVAE, "build_histroy_items", lambda *_: None)
     monkeypatch.setattr(MultiVAE, "get_rating_matrix", lambda _, user: dense[user])
@@ -80,7 +80,7 @@ def test_multivae_loss_gradients_and_scores(monkeypatch):
 
 @pytest.mark.parametrize("users", [90, 40], ids=["in items", "in users"])
 def test_ease_scores(users, monkeypatch):
-    monkeypatch.setattr(ranking, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(top, "BLOCK_CELLS", 1)
     data = training(TRAIN[TRAIN["user"].isin(DATA.users[:users])])[0]
     theirs = EASE(
         type("Config", (dict,), {"device": "cpu"})(shim.config(reg_weight=20.0)), shim.MatrixDataset(data.matrix)
@@ -90,7 +90,7 @@ def test_ease_scores(users, monkeypatch):
 
 
 def test_userknn_scores(monkeypatch):
-    monkeypatch.setattr(ranking, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(top, "BLOCK_CELLS", 1)
     # Random ratings, so that no two neighbours tie.
     data = training(TRAIN.assign(rating=np.random.default_rng(0).uniform(1, 5, len(TRAIN))))[0]
     weights = ComputeSimilarity(csr_matrix(data.ratings), topk=7).compute_similarity("user")[1]

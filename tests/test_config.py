@@ -122,6 +122,8 @@ def test_a_copy_that_is_here_is_read_in_place_of_a_download(shop):
 )
 def test_a_shipped_config_is_valid(shop, path):
     (shop / "online_retail.csv.gz").write_text("CustomerID,StockCode,InvoiceDate,Quantity\n")
+    for part in ("train", "test"):
+        (shop / f"{part}0.tsv.gz").write_text("user,item\n")
     (shop / "user_artists.dat").write_text("userID,artistID,weight\n")
     (shop / "sample_2500_users.tsv.gz").write_text("user_id,track_id\n")
     (shop / "transactions.parquet").write_text("household_id,product_id,transaction_timestamp,quantity,retail_disc\n")

@@ -14,7 +14,8 @@ from recaudit.errors import InputError
 from recaudit.interventions import search
 from recaudit.interventions.effect import context_for
 from recaudit.interventions.least_revealing import LeastRevealing, revealing
-from recaudit.interventions.proxy import Task, item_weights, task_of
+from recaudit.interventions.proxy import Task, task_of
+from recaudit.models.ease import linear_weights
 from recaudit.pairs import distinct
 
 RATINGS, USERS, _ = shop_tables()
@@ -25,7 +26,7 @@ def tasks(exclude_seen, count=25):
     rng = np.random.default_rng(0)
     taste = rng.random((400, 4)) ** 3 @ rng.random((4, 60)) ** 3
     pairs = rng.random(taste.shape) < taste
-    weights = item_weights(csr_array(pairs.astype(float)), 30)
+    weights = linear_weights(csr_array(pairs.astype(float)), 30)
     for own in [own for own in map(np.flatnonzero, pairs) if 8 <= len(own) <= 12][:count]:
         yield task_of(weights, weights, own, np.ones(len(own), bool), np.zeros(len(own)), exclude_seen)
 
@@ -34,7 +35,7 @@ def tasks(exclude_seen, count=25):
 def test_the_proxy_is_stecks_closed_form(shape):
     x = (np.random.default_rng(0).random(shape) < 0.4).astype(float)
     inverse = np.linalg.inv(x.T @ x + 5 * np.eye(shape[1]))
-    assert np.allclose(item_weights(csr_array(x), 5), np.eye(shape[1]) - inverse / inverse.diagonal(), atol=1e-6)
+    assert np.allclose(linear_weights(csr_array(x), 5), np.eye(shape[1]) - inverse / inverse.diagonal(), atol=1e-6)
 
 
 def correlation(task, kept):

@@ -122,7 +122,7 @@ def test_check_names_each_broken_limit_and_apply_refuses_a_policy_that_did_not_h
         ("sed -i 's/keep: 0.9/keep: 0.99/' recaudit.yaml", "outdated, since these have changed: questions"),
         ("sed -i '$d' events.csv", "outdated, since these have changed: events.csv"),
         ("sed -i 's/true/true /' results/retention/answers.json", "edited after it ran"),
-        ("date=2025-01-25", "where the study deleted at most"),
+        ("date=2025-04-01", "where the study deleted at most"),
     ],
 )
 def test_apply_refuses_outdated_answers_and_a_split_far_beyond_the_study(worked, tmp_path, change, message):

@@ -150,6 +150,8 @@ def test_all_six_outputs_agree(done, shop, monkeypatch, capsys, topic, status, r
         return stopped.value.code, "".join(capsys.readouterr())
 
     Path("recaudit.yaml").write_text(yaml.safe_dump(done.config))
+    Path("results/audit").mkdir(parents=True)
+    out["answers"].rename("results/audit/answers.json")
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr("recaudit.commands.check.subprocess.run", lambda *_, **__: SimpleNamespace(returncode=0))
     for module in ("check", "apply"):

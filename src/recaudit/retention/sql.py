@@ -84,7 +84,7 @@ class Database:
         for place, rule in enumerate(method.in_order()):
             count = counted(int((selection.rule == place).sum()), "row")
             statement = exp.Delete(this=self.table.copy(), where=exp.Where(this=writer.overdue(rule, as_of)))
-            lines += ["", comment(f"The rule that {rule.as_a_rule()} took {count} of the export.")]
+            lines += ["", comment(f"Rule: {rule.as_a_rule()}. In the export, that is {count}.")]
             lines.append(f"{statement.sql(self.dialect, pretty=True, max_text_width=100)};")
         return "\n".join([*lines, "", "COMMIT;", ""])
 
