@@ -2,7 +2,7 @@
 
 python sequential_peers.py rectools|recbole FOLDER SECONDS GOAL
 
-Both get our sizes and learning rate. RecTools has the same loss, and RecBole its full softmax, as it has no other.
+Both get our sizes and learning rate, and their full softmax. On a CPU, RecTools' sampled one is far slower than that.
 """
 
 import sys
@@ -38,7 +38,7 @@ def rectools():
     events = train.assign(weight=1, datetime=pd.to_datetime(train["order"], unit="s"))
     dataset = Dataset.construct(events.rename(columns={"user": "user_id", "item": "item_id"}))
     sizes = {"n_factors": 64, "n_blocks": 2, "n_heads": 1, "dropout_rate": 0.1, "session_max_len": 200}
-    model = SASRecModel(loss="sampled_softmax", n_negatives=256, lr=0.003, get_trainer_func=trainer, **sizes)
+    model = SASRecModel(loss="softmax", lr=0.003, get_trainer_func=trainer, **sizes)
     spent = 0
     while True:
         started = time.process_time()

@@ -74,9 +74,11 @@ def apply(
         how, files = source.whole_log("groups" in method.needs)
         located = {role: str(file.path) for role, file in files.items()}
         log, file = read_log(how, located, settings.protocol_for(dataset), settings.seeds[0], conditions_of(method))
+        assert file
+        if not database:
+            file.forget_cells()
         selection = select(log, method, now)
         refuse_excess(tried, delete_up_to, selection)
-    assert file
     kept, rows = int(selection.keep.sum()), len(selection.keep)
     dated = now is not None and "timestamp" in source.has
     if database:

@@ -29,7 +29,7 @@ def verify(policy: Path, input: Path, as_of: str | None, grace_days: float) -> i
     if selection.undated.any():
         print(f"Not verified: {counted(selection.undated.sum(), 'row')} without a real time, which may be of any age.")
     if selection.later.any() and not grace_days:
-        print(f"The export has {counted(selection.later.sum(), 'row')} from after that date. Is --as-of its own date?")
+        print(f"Not verified: {counted(selection.later.sum(), 'row')} from after that moment.")
     if found and stored.left_out_of_where and not isinstance(stored.method(), Period):
         print(f"The count includes the rows that the study left out by {', '.join(stored.left_out_of_where)}.")
     print(f"{sum(own.rows for own in found):,} of {len(selection.keep):,} rows are overdue{grace}.")

@@ -39,7 +39,9 @@ def overdue(stored: PolicyFile, path: Path, as_of: float | None) -> tuple[list[O
         conditions_of(method),
     )
     reading = dataset.reading() | {"columns": {"interactions": columns}}
-    rows, studied = LogFile.read(str(path), reading, only).every_row(only, must_occur=[])
+    file = LogFile.read(str(path), reading, only)
+    rows, studied = file.every_row(only, must_occur=[])
+    file.forget_cells()
     selection = select(Log(rows, studied, "implicit", Protocol(), 1, pd.DataFrame), method, as_of)
     if len(rows) and selection.undated.all():
         raise InputError(f"no row of {path} has a time that can be read, so nothing can be verified.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from recaudit.config.protocol import Protocol
 from recaudit.data import attributes, canonical
@@ -58,6 +59,11 @@ class LogFile:
             clock = reading["date_format"], reading["time_unit"], reading["missing_times"]
             rows["timestamp"] = read_times(origin, cells["timestamp"], *clock, used=studied)
         return rows, studied
+
+    def forget_cells(self) -> None:
+        """Give back the memory of the written cells, which is most of what a large log takes."""
+        self.cells = pd.DataFrame()
+        pa.default_memory_pool().release_unused()
 
 
 def read_log(
