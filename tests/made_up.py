@@ -12,11 +12,11 @@ from recaudit.metrics.base import Metric
 from recaudit.plan.grid import built_in, catalogue
 from recaudit.records import Ties
 from recaudit.runs.by_user import ByUser, Evaluated, UserTable
+from recaudit.runs.gather import gather as gather_runs
 from recaudit.runs.people import participation
 from recaudit.runs.plan import Budget, RepeatPlan, RepeatSteps
 from recaudit.runs.repeat import Repeat
 from recaudit.runs.results import DatasetResults, StudyResults
-from recaudit.runs.run import gather as gather_runs
 from recaudit.runs.summaries import SUMMARIES
 from recaudit.sections.folder import Folder
 from recaudit.stats.jackknife import BLOCKS

@@ -134,3 +134,18 @@ def test_the_baselines_on_a_published_split(anelli, name, settings, ndcg):
     # Only `ials` starts from random numbers.
     tolerance = 0.003 if name == "ials" else 0.001
     assert evaluate(ranker.ranking(scorer, 10), *anelli).metrics["ndcg"] == pytest.approx(ndcg, abs=tolerance)
+
+
+@pytest.mark.parametrize("protocol", [{}, {"order": "time", "refit": True}], ids=["random", "refit"])
+def test_across_seeds_gives_every_seed_the_setting_that_is_best_on_average(shop, protocol):
+    config = shop_config(
+        seeds=[1, 2, 3], tune="across_seeds", protocol=protocol, models={"ease": {"l2": [3, 10, 30, 100]}}
+    )
+    (workflow := Workflow(shop, config)).call()
+    records = (json.loads(path.read_text()) for path in shop.glob("results/cache/train/ease-*/step.json"))
+    scores = pd.DataFrame(
+        {trial["settings"]["l2"]: trial["valid_ndcg"] for trial in own["trials"]}
+        for own in records
+        if len(own["trials"]) > 1
+    )
+    assert len(scores) == 3 and set(workflow.metrics()["model_params"]) == {json.dumps({"l2": scores.mean().idxmax()})}

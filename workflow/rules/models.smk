@@ -63,6 +63,25 @@ rule match_training:
         RUN_SCRIPT
 
 
+rule agree:
+    """Choose the settings that are best on average over the seeds."""
+    input:
+        searches=every("train", "step.json"),
+    output:
+        record=CACHE / "agree/{step}/step.json",
+    log:
+        LOGS / "agree/{step}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory,
+    params:
+        job=job_command,
+    shell:
+        RUN_SCRIPT
+
+
 rule lists:
     """Take another system's lists as a ranking."""
     input:

@@ -56,7 +56,7 @@ def main(job: Job) -> RankingRecord:
     return RankingRecord(
         settings=winner,
         match=match,
-        at_an_edge=at_an_edge(space, winner),
+        at_an_edge=tuned.at_an_edge if tuned and not tuned.trials else at_an_edge(space, winner),
         trials=search.trials,
         users_without_rows=len(audience) - len(audience.intersection(data.users)),
     )

@@ -112,7 +112,11 @@ class Study(Settings):
     metrics: Methods = Field({}, description="Your own metrics, each as `name: {class: module:Class}`.")
     sections: Methods = Field({}, description="Your own sections of the report, named in the same way.")
     combine: bool = Field(False, description="Re-rank after every intervention, not only after `full`.")
-    tune: Literal["each", "once"] = Field("each", description="`once` tunes on `full` and reuses the winner.")
+    tune: Literal["each", "once", "across_seeds"] = Field(
+        "each",
+        description="`once` tunes on `full` and reuses the winner. `across_seeds` gives all seeds of a run the "
+        "settings that are best on average, and needs lists of values in place of ranges.",
+    )
     halving: bool = Field(
         True,
         description="Tuning stops the settings of `bpr`, `lightgcn`, `multivae` and `sasrec` that have clearly lost. "

@@ -100,6 +100,12 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
                 "is tested on. Give `protocol` a `cutoff`, or `order: time`."
             )
             refuse(problem, "models", model.name)
+        if isinstance(model, Tuned) and model.trials and part.study.tune == "across_seeds":
+            refuse(
+                "each seed would try other values in a range, so `tune: across_seeds` needs lists.",
+                "models",
+                model.name,
+            )
         for path in model.candidates[0].files() if isinstance(model, Tuned) else ():
             with mistakes.noting(), blaming(*part.place, "models", model.name, "code"):
                 inspect(Path(path).expanduser(), source.steps.cache_dir)

@@ -49,6 +49,10 @@ class Rehearsed(Experiment):
         super().__init__(like, "test", cutoff)
         self.rehearsal = Experiment(like, "valid", cutoff)
 
+    def under_seed(self, seed: int) -> Pipeline:
+        """Return the same planner for another seed."""
+        return Rehearsed(super().under_seed(seed), self.moment)
+
     def before(self, rows: TrainingRows) -> TrainingRows:
         """Return the rehearsal's counterpart of these training rows."""
         return replace(rows, split=self.rehearsal.split(), kept=rows.kept and self.earlier[rows.kept])
@@ -70,7 +74,9 @@ class Rehearsed(Experiment):
         matched: Step | None = None,
     ) -> Step:
         """Plan the tuning in the rehearsal, and a fit of its winner for the test."""
-        tuning = self.rehearsal.train(self.before(rows), model, tuned and self.earlier[tuned], validation, matched)
+        tuning = self.rehearsal.train(
+            self.before(rows), model, tuned and self.earlier.get(tuned, tuned), validation, matched
+        )
         chooses = model.searches or model.candidates[0].stops_early
         step = super().train(rows, model, tuning if chooses else None, validation, matched)
         self.earlier[step] = tuning

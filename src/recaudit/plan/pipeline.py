@@ -61,7 +61,11 @@ class Pipeline:
 
     def plain(self) -> "Pipeline":
         """Return the planner for this seed in which validation and test are one experiment."""
-        return Pipeline(self.config, self.study, self.source, self.splitter, self.seed)
+        return Pipeline.under_seed(self, self.seed)
+
+    def under_seed(self, seed: int) -> "Pipeline":
+        """Return the same planner for another seed."""
+        return Pipeline(self.config, self.study, self.source, self.splitter, seed)
 
     def split(self, tunes: bool = False, splitter: Choice | None = None) -> Step:
         """Plan the split. Of a ready one, only the models that need validation rows give up training rows for them."""

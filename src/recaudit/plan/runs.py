@@ -13,6 +13,7 @@ from recaudit.config.schema import Config
 from recaudit.method import OF_THE_DATA, Method
 from recaudit.plan.cutoffs import Rehearsed, cutoffs
 from recaudit.plan.datasets import Source
+from recaudit.plan.fits import Fits, learns
 from recaudit.plan.grid import Grid
 from recaudit.plan.pipeline import Pipeline, TrainingRows
 from recaudit.plan.steps import Step
@@ -122,28 +123,7 @@ class Runs:
 
     def plan_family(self, pipeline: Pipeline, family: Family) -> Iterator[RepeatPlan]:
         """Yield the runs of one model and its variants, which share a split so that they can be compared."""
-        models = [model for model in family.members if isinstance(model, Tuned)]
-        others = [*self.grid.interventions, *self.grid.rerankers]
-        tunes = any(model.searches or model.candidates[0].stops_early or learns(model) for model in models)
-        tunes |= bool(models) and any("validation" in choice.method.needs for choice in others)
-        tunes |= any(model.match or any(choice.match for choice in others) for model in models)
-        full = TrainingRows(pipeline.split(tunes))
-
-        def ranking(model: Tuned | Imported, rows: TrainingRows) -> Step:
-            if isinstance(model, Imported):
-                return pipeline.lists(rows.split, model)
-            reuses = rows.kept and self.study.tune == "once" and model.searches
-            validation = pipeline.validate(rows, ranking(family.plain, rows)) if learns(model) else None
-            if model.match:
-                matched = pipeline.match_training(rows, model, ranking(family.plain, rows), validation)
-                return pipeline.train(rows, model, None, validation, matched)
-            return pipeline.train(rows, model, ranking(model, full) if reuses else None, validation)
-
-        def intervened(choice: Choice) -> TrainingRows:
-            wanted = "validation" in choice.method.needs
-            validation = pipeline.validate(full, ranking(family.plain, full)) if wanted else None
-            return pipeline.intervene(full.split, choice, validation)
-
+        fits = Fits(pipeline, family, [*self.grid.interventions, *self.grid.rerankers])
         for model in family.members:
             plain, trained = model is family.plain, isinstance(model, Tuned) and isinstance(family.plain, Tuned)
             about: dict[str, Any] = {"model": family.plain.name}
@@ -151,10 +131,10 @@ class Runs:
             about["weighs_time"] = isinstance(family.plain, Tuned) and family.plain.candidates[0].weighs_time
             about |= {} if plain else {"variant": model.name, "variant_params": model.own} | strength_of(model)
             for first in [None, *(self.grid.interventions if trained and (plain or self.study.combine) else [])]:
-                rows = intervened(first) if first else full
+                rows = fits.rows(first)
                 rerankers = self.grid.rerankers if self.study.combine or (plain and first is None) else []
                 yield from self.plan_lists(
-                    pipeline, rows, ranking(model, rows), [None, *rerankers], about | applied(first)
+                    pipeline, rows, fits.ranking(model, first), [None, *rerankers], about | applied(first)
                 )
 
     def plan_lists(
@@ -190,11 +170,6 @@ def strength_of(entry: Choice | Tuned | Imported) -> dict[str, Any]:
         return {"strongest": True}
     method = entry.method if isinstance(entry, Choice) else entry.candidates[0]
     return {"match": entry.match and entry.match.limit, "strongest": not entry.match and method.is_strongest()}
-
-
-def learns(model: Tuned | Imported) -> bool:
-    """Say whether a model needs the validation results of its baseline."""
-    return isinstance(model, Tuned) and "validation" in model.candidates[0].needs
 
 
 def applied(intervention: Choice | None) -> dict[str, Any]:

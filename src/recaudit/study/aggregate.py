@@ -22,11 +22,11 @@ from recaudit.retention.logs import read_log
 from recaudit.retention.select import select
 from recaudit.runs import comparisons, listings
 from recaudit.runs.collect import Cached, collect
+from recaudit.runs.gather import gather
 from recaudit.runs.people import FATES
 from recaudit.runs.plan import Outcome, RepeatPlan, StudyPlan, StudyRecord
 from recaudit.runs.repeat import Repeat
 from recaudit.runs.results import DatasetResults, StudyResults
-from recaudit.runs.run import gather
 from recaudit.sections.base import Section
 from recaudit.times import DAY, written
 

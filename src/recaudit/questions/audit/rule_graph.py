@@ -3,19 +3,9 @@
 from matplotlib.figure import Figure
 
 ORDER = (
-    *("download", "read", "split", "user_groups", "item_groups", "prepare_strategy", "intervene"),
-    *(
-        "attack_rows",
-        "train",
-        "lists",
-        "validate",
-        "match_training",
-        "match_reranking",
-        "rerank",
-        "evaluate",
-        "aggregate",
-        "report",
-    ),
+    *("download", "read", "split", "user_groups", "item_groups", "prepare_strategy", "intervene", "attack_rows"),
+    *("train", "agree", "match_training", "lists", "validate", "match_reranking", "rerank"),
+    *("evaluate", "aggregate", "report"),
 )
 
 
