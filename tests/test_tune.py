@@ -13,6 +13,7 @@ from recaudit.config.families import families
 from recaudit.config.mistakes import Mistakes
 from recaudit.errors import InputError
 from recaudit.method import build
+from recaudit.models.ages import weighted
 from recaudit.models.training import prepare
 from recaudit.models.tuning import at_an_edge
 from recaudit.pairs import distinct
@@ -20,8 +21,8 @@ from recaudit.protocol.seen import Rows
 from recaudit.times import DAY
 
 
-def fitted(name, train, **settings):
-    rules = {"positive_threshold": None, "train_on": "all", "exclude_seen": "kept"}
+def fitted(name, train, by_user=False, **settings):
+    rules = {"positive_threshold": None, "train_on": "all", "exclude_seen": "kept", "by_user": by_user}
     events = train if "timestamp" in train else None
     data, ranker = prepare(
         Rows(train, train[:0], train[:0], train), distinct(train["user"]), 1, "", events=events, **rules
@@ -89,6 +90,15 @@ def test_ials_solves_hu_et_als_objective_with_older_pairs_weighing_less():
     scores = scorer(np.arange(4))
     left, values, right = np.linalg.svd(scores, full_matrices=False)
     assert values.min() > 0.01 and weight * (had - scores) == pytest.approx(0.5 * left @ right, abs=0.01)
+
+
+def test_where_each_user_is_split_alone_ages_count_from_their_own_last_event():
+    now = 19_000 * DAY
+    data, *_ = fitted(
+        "pop", rows(f"a:x:1:{now} a:y:1:{now - DAY} b:x:1:{now - 900 * DAY} b:y:1:{now - 902 * DAY}"), True
+    )
+    weights = weighted(data, 1).toarray()[:, data.items.get_indexer(["x", "y"])]
+    assert weights.tolist() == [[1, 0.5], [1, 0.25]]
 
 
 def test_tune_on_a_ready_split_chooses_on_carved_rows_and_then_learns_from_all(tmp_path):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 from scipy.sparse import csr_array
 
@@ -43,6 +44,9 @@ class Ages:
         if cls not in data.shared:
             time, as_of = data.events["timestamp"].to_numpy(float), data.context.as_of or 0
             user, item = encode(data.events["user"], data.users), encode(data.events["item"], data.items)
+            if data.by_user:
+                # From the end of the log, all events of someone who left years before it would weigh nothing.
+                time = time + as_of - pd.Series(np.minimum(time, as_of)).groupby(user).transform("max").to_numpy()
             pair = user.astype(np.int64) * len(data.items) + item
             order = np.argsort(pair)
             # Only the events of repeated pairs need the slow sort by two keys.

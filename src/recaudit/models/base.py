@@ -55,6 +55,8 @@ class Training:
     device: str = "cpu"
     events: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True)
     """If the model needs `timestamp`: the `user`, `item` and `timestamp` of each event of those pairs."""
+    by_user: bool = field(default=False, kw_only=True)
+    """Whether each user's rows were split by themselves, so that every user is ranked for at a moment of their own."""
     validate: "Validator | None" = None
     """Validation nDCG@10 of a scorer; None without validation rows."""
     shared: dict[Any, Any] = field(default_factory=dict)

@@ -21,7 +21,7 @@ def laid_out(rows: Rows, files: Files, settings: dict[str, Any]) -> tuple[Traini
         # Without a cutoff, repeats were merged before the split.
         events = read_table(files.get("kept_events", files["events"]), compact=True) if period else rows.kept
     when: dict[str, Any] = {"events": events if events is not None and "timestamp" in events else None}
-    when["as_of"] = period and period.start
+    when |= {"as_of": period and period.start, "by_user": settings["by_user"]}
     audience = read_audience(files["users"])
     data, ranker = prepare(
         rows, audience, settings["seed"], kind.__name__, Known.read(files), **when, **settings["protocol"]

@@ -27,6 +27,7 @@ def prepare(
     *,
     events: pd.DataFrame | None = None,
     as_of: float | None = None,
+    by_user: bool = False,
     positive_threshold: float | None,
     train_on: str,
     exclude_seen: str,
@@ -50,7 +51,7 @@ def prepare(
         threshold=positive_threshold,
         kept=ones,
     )
-    data = Training(ones, ratings, users, items, derive(seed, context.stream), context)
+    data = Training(ones, ratings, users, items, derive(seed, context.stream), context, by_user=by_user)
 
     if events is not None:
         user = encode(events["user"], users)

@@ -181,6 +181,7 @@ class Pipeline:
             "pool": self.protocol.pool if self.protocol.keep_candidates else max(self.study.k) + 1,
             "for_everyone": self.protocol.keep_candidates,
             "timed": "timestamp" in model.needs,
+            "by_user": not (self.cutoff or self.source.ready),
         }
         on_device = any(candidate.uses_device for candidate in model.candidates)
         settings |= {"device": self.config.device if on_device else "cpu", "threads": self.config.threads}
