@@ -136,10 +136,11 @@ class Source:
 
     def marked(self, method: Intervention) -> Step | None:
         """Plan a second reading that marks the rows which a policy's `only` matches, so that no other run changes."""
-        if not (only := conditions_of(method)):
-            return None
-        if not (file := self.rows.files.get("interactions")):
+        only, file = conditions_of(method), self.rows.files.get("interactions")
+        if only and not self.settings.interactions:
             raise InputError("`only` applies to a file named by `interactions`, not to a built-in format.")
+        if not (only and file):
+            return None
         if (checked := repr(only)) not in self.checked:
             interaction_columns(self.settings, file, [column for conditions in only for column in conditions])
             self.checked.add(checked)

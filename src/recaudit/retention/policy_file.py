@@ -53,13 +53,13 @@ class Evidence(BaseModel):
         """Take the evidence from a study's answers."""
 
         def of_the_original(own: PolicyAnswer) -> float | None:
-            return own.kept.value and round(own.kept.value * (found.share_of_the_original or 1), 4)
+            return own.kept.value and round(own.kept.value * (found.share_of_the_original or 1), 6)
 
         windows = (own for own in found.policies if own.method == INTERVENTIONS["window"] and len(own.settings) == 1)
         return cls(
             study=study,
             status=policy.status,
-            kept=Share(**{name: own and round(own, 4) for name, own in policy.kept}),
+            kept=Share(**{name: own and round(own, 6) for name, own in policy.kept}),
             kept_of_the_original=of_the_original(policy),
             windows={own.settings["days"]: share for own in windows if (share := of_the_original(own))},
             checksums={"data": found.checksums, "answers": [answers_checksum]},
