@@ -146,7 +146,6 @@ class MatchRecord(StepRecord):
     matches: list[Match]
     others: dict[str, Any] = {}
     """For a model, the other settings that it was fitted with."""
-    tries: int
 
     def at(self, limit: float) -> Match:
         """Return the strength for one limit."""

@@ -1,6 +1,5 @@
 """Find the strengths at which a re-ranker uses up the league's limits."""
 
-from functools import cache
 from pkgutil import resolve_name
 
 from recaudit.context import Known
@@ -22,9 +21,8 @@ def main(job: Job) -> MatchRecord:
     excluded = reranking.seen.excluded(protocol["exclude_seen"], "valid")
     candidates = reranking.candidates(kind(**given), settings["k"], protocol["pool"], excluded)
 
-    @cache
     def loss(value: float) -> float:
         return judge.loss(reranking.picked(kind(**given | {setting: value}), settings["k"], candidates, "valid")[0])
 
     found = matches(loss, kind.match_range[setting], settings["limits"])
-    return MatchRecord(setting=setting, matches=found, tries=loss.cache_info().misses)
+    return MatchRecord(setting=setting, matches=found)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import cache
 from pkgutil import resolve_name
 
 from recaudit.job import Job
@@ -27,7 +26,6 @@ def main(job: Job) -> MatchRecord:
     won = RankingRecord.read(job.input["tuned"]).settings
     others = grid(space)[0] | {key: won[key] for key, axis in space.items() if key in won and len(axis) > 1}
 
-    @cache
     def loss(value: float) -> float:
         try:
             scorer = kind(**others | {setting: value}).fit(replace(data, context=replace(data.context), notes={}))
@@ -36,4 +34,4 @@ def main(job: Job) -> MatchRecord:
             return math.inf
 
     found = matches(loss, kind.match_range[setting], settings["limits"])
-    return MatchRecord(setting=setting, matches=found, others=others, tries=loss.cache_info().misses)
+    return MatchRecord(setting=setting, matches=found, others=others)

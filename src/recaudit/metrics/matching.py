@@ -33,6 +33,7 @@ class Judge:
             distinct(self.positives["user"]),
             distinct(rows.train["item"], plain["item"], positives["item"]),
         )
+        self.counts = matrix(self.positives, self.users, self.items).count_nonzero(axis=1)
         self.k, self.excluded = k, rows.seen(self.users, self.items).excluded(exclude_seen, "valid")
         self.plain = self.ndcg(self.top(plain)) if len(self.users) else 0
         if not self.plain:
@@ -46,9 +47,7 @@ class Judge:
         """Return the mean nDCG of the users who have a positive validation row."""
         relevant, item = matrix(self.positives, self.users, lists.items), lists.item[encode(self.users, lists.users)]
         hits = lookup(relevant, np.arange(len(item))[:, None], item) > 0
-        return float(
-            accuracy(hits, matrix(self.positives, self.users, self.items).count_nonzero(axis=1))["ndcg"].mean()
-        )
+        return float(accuracy(hits, self.counts)["ndcg"].mean())
 
     def loss(self, lists: Pool) -> float:
         """Return the share that these lists lose."""

@@ -34,9 +34,7 @@ def check_protocol(part: Runs, mistakes: Mistakes) -> None:
             refuse(key, "it needs a `cutoff`, such as a date or `auto`.")
     if protocol.refit and not (part.cutoffs or source.ready or protocol.order == "time"):
         refuse("refit", "it is for a ready split, or for `order: time`.")
-    if protocol.refit and not (
-        part.cutoffs or source.ready or protocol.split[1] or protocol.holdout or protocol.splitter
-    ):
+    if protocol.refit and not validates(part):
         refuse("refit", "it needs a validation share above 0 in `split`.")
     if protocol.equal_times == "file" and "timestamp" not in source.has:
         refuse("equal_times", f"'{source.name}' has no timestamps.")
@@ -44,6 +42,12 @@ def check_protocol(part: Runs, mistakes: Mistakes) -> None:
         refuse("splitter", f"{reason}.")
     if "validation" in part.splitter.method.needs:
         refuse("splitter", "there are no validation results before the split, so it cannot need them.")
+
+
+def validates(part: Runs) -> bool:
+    """Return whether the protocol can leave rows for validation."""
+    protocol = part.protocol
+    return bool(protocol.split[1] or protocol.holdout or protocol.splitter or part.cutoffs or part.source.ready)
 
 
 def check_methods(part: Runs, mistakes: Mistakes) -> None:
@@ -80,7 +84,6 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
     for choice in part.grid.metrics:
         if reason := part.lacks("it", choice.method):
             refuse(f"{reason}.", "metrics", choice.name)
-    validates = protocol.split[1] or protocol.holdout or protocol.splitter or part.cutoffs or source.ready
     for model in (model for family in part.grid.families for model in family.members):
         if isinstance(model, Imported) and not source.ready:
             problem = (
@@ -88,7 +91,7 @@ def check_methods(part: Runs, mistakes: Mistakes) -> None:
                 "trained on the test rows, and that leak would inflate every metric. Give `train:` and `test:`."
             )
             refuse(problem, "models", model.name)
-        if isinstance(model, Tuned) and (model.searches or model.match) and not validates:
+        if isinstance(model, Tuned) and (model.searches or model.match) and not validates(part):
             refuse("tuning needs a validation share above 0 in `split`.", "models", model.name)
         if (
             isinstance(model, Tuned)
