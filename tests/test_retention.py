@@ -82,6 +82,9 @@ def test_the_cycle_from_the_deletion_to_a_later_export_its_proof_and_a_review(wo
     checked = shell(tmp_path, "recaudit check")
     assert checked.returncode == 2 and "already cut" in checked.stderr and "recaudit verify" in checked.stderr
     config = yaml.safe_load((tmp_path / "recaudit.yaml").read_text())
+    (tmp_path / "home.yaml").write_text(yaml.safe_dump(config).replace("events.csv", "~/events.csv"))
+    from_home = shell(tmp_path, 'HOME="$PWD" recaudit check --configfile home.yaml')
+    assert from_home.returncode == 2 and "already cut" in from_home.stderr
     study = config["studies"]["retention"]
     study["protocol"]["cutoff"], study["interventions"] = 3, {"window": {"days": 60}}
     study["questions"]["earlier_policy"] = "policy.yaml"

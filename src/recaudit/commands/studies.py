@@ -53,15 +53,16 @@ def one_of(given: str | None, valid: Collection[str], default: Collection[str], 
 def refuse_a_cut_log(plan: Plan, study: str) -> None:
     """Raise if ./policy.yaml has been carried out on a study's log, and the study does not know of it."""
     settings = plan.config.studies[study]
-    logs = [file.path for name in settings.datasets if (file := plan.config.datasets[name].interactions)]
+    files = [plan.config.datasets[name].interactions for name in settings.datasets]
+    logs = [Path(file.path).expanduser() for file in files if file]
     for log in logs if settings.interventions and not settings.questions.earlier_policy else ():
         try:
             stored = PolicyFile.read(Path(NAME))
-            if not stored.applied.deleted or checksum(Path(log)) == stored.applied.checksum:
+            if not stored.applied.deleted or checksum(log) == stored.applied.checksum:
                 continue
-            late, selection = overdue(stored, Path(log), moment(stored.as_of) if stored.as_of else None)
-        except InputError:
-            # There is no such file, or it is about another log.
+            late, selection = overdue(stored, log, moment(stored.as_of) if stored.as_of else None)
+        except (InputError, FileNotFoundError):
+            # There is no policy file, or it is about another log. Planning reports a log that is missing.
             continue
         if not late and len(selection.keep):
             raise InputError(
