@@ -197,3 +197,10 @@ def test_another_profiles_cores_take_effect(again):
     again.config["threads"] = 48
     command = [word for word in again.command("-n", "--profile", "big") if word not in ("--cores", "2")]
     assert "threads: 48" in subprocess.run(command, cwd=again.folder, capture_output=True, text=True, check=True).stdout
+
+
+def test_a_local_run_puts_one_job_on_the_gpu(shop):
+    config = shop_config(models={"lightgcn": {}}) | {"device": "cuda"}
+    workflow = Workflow(shop, config)
+    assert "gpu=1" in workflow.call("-n").partition("log: results/logs/train/lightgcn")[2].partition("\n\n")[0]
+    assert re.search(r"Provided resources: gpu=\D*1\b", workflow.call("--until", "read"))

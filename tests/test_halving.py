@@ -1,10 +1,12 @@
 """Successive halving stops the settings that have clearly lost, and leaves the winner's fit as it would have been."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from recaudit import registry
 from recaudit.config.load import load
@@ -13,6 +15,7 @@ from recaudit.models import halving
 from recaudit.models.bpr import BPR
 from recaudit.models.gradient import Gradient
 from recaudit.models.multivae import MultiVAE
+from recaudit.models.nets import loop
 from recaudit.models.training import prepare
 from recaudit.models.tuning import Search
 from recaudit.pairs import distinct
@@ -136,6 +139,26 @@ def test_the_winner_is_the_fit_that_its_settings_give_alone(name, fixed):
     winner, scorer = search.run(space | {"lr": [1e-7, 0.01, 0.02, 0.03]}, None)
     assert any(trial.stopped for trial in search.trials)
     np.testing.assert_array_equal(scorer(users), make(winner).fit(training())(users))
+
+
+def test_fits_that_take_turns_keep_their_own_draws_on_a_gpu(monkeypatch):
+    # A second generator on the CPU stands in for the GPU's.
+    gpu = torch.Generator()
+    monkeypatch.setattr(torch.cuda, "default_generators", (gpu,))
+    monkeypatch.setattr(loop, "start", lambda data: gpu.manual_seed(data.seed))
+
+    def learner(drawn):
+        def batches(rng):
+            drawn.append(torch.rand(1, generator=gpu).item())
+            return iter(())
+
+        net = SimpleNamespace(weights=[], epoch_steps=1, batches=batches)
+        return loop.NetLearner(lambda: net, 0.1, SimpleNamespace(seed=1, device="cuda"))
+
+    first, second = [], []
+    for fit in [learner(first), learner(second)] * 2:
+        fit.epoch()
+    assert first == second and first[0] != first[1]
 
 
 def test_a_subclass_with_its_own_fit_is_trained_by_it():

@@ -6,6 +6,8 @@ __definitions__:
 # On a cluster, `all` would cut each job's threads to the cores of the submit host.
 ?if not (elsewhere or os.environ.get("SNAKEMAKE_PROFILE")):
   cores: all
+  # Every job that asks for a GPU takes the first one, so they take turns.
+  resources: {gpu: 1}
 # A cached file's name says what made it, so no other trigger is needed.
 rerun-triggers: [mtime]
 rerun-incomplete: true

@@ -37,12 +37,15 @@ class NetLearner:
         start(data)
         self.net = make()
         self.adam, self.epoch_steps = Adam(self.net.weights, lr), self.net.epoch_steps
-        # Torch has one generator for all, and fits that take turns must not draw each other's numbers.
-        self.rng, self.torch_state = np.random.default_rng(data.seed), torch.get_rng_state()
+        self.rng = np.random.default_rng(data.seed)
+        # Torch has one generator on each device, and fits that take turns must not draw each other's numbers.
+        shared = [torch.default_generator, *(torch.cuda.default_generators if data.device != "cpu" else ())]
+        self.drawn = {generator: generator.get_state() for generator in shared}
 
     def epoch(self) -> bool:
         """Take a step for each batch."""
-        torch.set_rng_state(self.torch_state)
+        for generator, state in self.drawn.items():
+            generator.set_state(state)
         # Adam's averages decay into denormal numbers, on which a CPU is many times slower.
         torch.set_flush_denormal(True)
         try:
@@ -54,7 +57,7 @@ class NetLearner:
             return loss is None or bool(loss().isfinite())
         finally:
             torch.set_flush_denormal(False)
-            self.torch_state = torch.get_rng_state()
+            self.drawn = {generator: generator.get_state() for generator in self.drawn}
 
     def scorer(self) -> Scorer:
         """Return the network's scorer."""
