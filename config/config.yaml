@@ -198,28 +198,38 @@ studies:
     protocol: {positive_threshold: 3}
     interventions: {relabel: {}, oversample: {}, undersample: {}}
     models:
-      ease: {l2: 500}
-      popularity_power: {baseline: ease, popularity_power: sweep}
-      group_weight: {baseline: ease, group_weight: sweep}
-      bpr: {optimizer: adagrad, epochs: 100}
-      inverse_propensity: {baseline: bpr, inverse_propensity: sweep}
-      robust: {baseline: bpr, robust: sweep}
+      ease: tune
+      popularity_power: {baseline: ease, popularity_power: match}
+      group_weight: {baseline: ease, group_weight: match}
+      bpr: {optimizer: adagrad, lr: [0.05, 0.1, 0.2], l2: [0.005, 0.015, 0.04], epochs: 100}
+      inverse_propensity: {baseline: bpr, inverse_propensity: match}
+      robust: {baseline: bpr, robust: match}
+    tune: once
     rerankers:
-      fair: {share: sweep}
-      calibration: {weight: sweep}
+      # These aim at the exposure of single items, or of their providers.
+      fair: {share: match}
+      equity: {weight: match}
+      balance: {weight: match}
+      fairrec: {alpha: match}
+      cpfair: {weight: match}
+      xquad: {weight: match}
+      min_regularizer: {weight: match, shares: catalogue}
+      pmmf-items: {method: pmmf, weight: match, over: providers, shares: catalogue}
+      elastic-items: {method: elastic, weight: match, over: providers}
+      # These aim at the item groups. RSP asks for equal exposure for each item of every group, which is `catalogue`.
+      pmmf: {weight: match, shares: catalogue}
+      elastic: {weight: match}
+      detconstsort: {strength: match}
+      fair-groups: {method: fair, share: match, protected: underexposed}
+      balance-groups: {method: balance, weight: match, over: groups}
+      min_regularizer-groups: {method: min_regularizer, weight: match, over: groups, shares: catalogue}
+      calibration-groups: {method: calibration, weight: match, categories: groups}
+      mmr-groups: {method: mmr, weight: match, categories: groups}
+      # These aim at the groups of users, or at each user's own list.
+      cpfair-users: {method: cpfair, weight: 0, user_weight: match}
       quota: {}
-      equity: {weight: sweep}
-      balance: {weight: sweep}
-      # RSP asks for equal exposure for each item of every group, which is the target `catalogue`.
-      pmmf: {weight: sweep, shares: catalogue}
-      min_regularizer: {weight: sweep}
-      fairrec: {alpha: sweep}
-      cpfair: {weight: sweep}
-      cpfair-users: {method: cpfair, weight: 0, user_weight: sweep}
-      elastic: {weight: sweep}
-      xquad: {weight: sweep}
-      detconstsort: {strength: sweep}
-      mmr: {weight: sweep}
+      calibration: {weight: match}
+      mmr: {weight: match}
 
   # The adversary belongs to a third model, on which the re-rankers need not run again.
   fairness-adversary:

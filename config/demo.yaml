@@ -44,10 +44,10 @@ studies:
       bpr: {optimizer: adagrad, l2: {low: 0.005, high: 0.05, log: true}, trials: 4}
     # Tune on the full data, and reuse the winner.
     tune: once
-    # `sweep` stands for a method's default values, from mild to strong.
+    # `match` finds the strength at which a method loses 1%, 3% and 10% of the accuracy.
     rerankers:
-      fair: {share: sweep}
-      calibration: {weight: [0.3, 0.7]}
-      equity: {weight: sweep}
-      balance: {weight: sweep}
-      pmmf: {weight: sweep, shares: catalogue}
+      fair: {share: match}
+      calibration: {weight: match}
+      equity: {weight: match}
+      balance: {weight: match}
+      pmmf: {weight: match, shares: catalogue}

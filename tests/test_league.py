@@ -6,6 +6,7 @@ import pytest
 from made_up import METRICS, decided, gather, run
 
 from recaudit.config.schema import Questions
+from recaudit.questions.audit.of_the_runs import exposure_checks
 from recaudit.questions.league.decide import NO_SETTING, league_rows
 from recaudit.questions.league.show import entry
 
@@ -74,3 +75,12 @@ def test_a_gap_is_closed_at_others_cost_only_if_they_lose(women, noise, men, sta
     runs += [run(after, reranker="a", labels=labels, metrics={"ndcg_ratio": women / men})]
     (found,) = decided(runs, "trade_offs").answers
     assert found.status == found.row()["outcome"] == status
+
+
+def test_the_audit_names_an_item_group_that_a_method_takes_out_of_every_list():
+    repeats = [run(FULL), tried("a", 1, 0.99, 0.8), tried("b", 1, 0.99, 0.8)]
+    for repeat, shares in zip(repeats, ([0.1, 0.9, 0], [0, 1, 0], [0.01, 0.99, 0]), strict=True):
+        periods = {"part": "test", "side": "item", "grouping": "year", "group": ["old", "new", "never"]}
+        repeat.groups = pd.concat([repeat.groups, pd.DataFrame(periods | {"exposure": shares})])
+    ((_, finding),) = exposure_checks(gather(repeats))
+    assert finding == "These are then in nobody's list: year old under ease with a (weight 1)."

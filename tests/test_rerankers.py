@@ -58,6 +58,15 @@ def test_fair_by_hand():
     assert context.notes["quota_unmet"] == pytest.approx(1 / 3)
 
 
+@pytest.mark.parametrize(
+    ("item", "expected"), [([[10, 11, 12, 1], [13, 14, 2, 15]], [[10, 1], [13, 2]]), ([[1, 2, 10, 3]], [[1, 10]])]
+)
+def test_fair_protects_whichever_group_the_model_shows_too_little(item, expected):
+    pool, context = setting(item)
+    context.item_facts = pd.DataFrame({"popularity": np.ones(ITEMS)})
+    assert rerank("fair", pool, context, 2, share=0.5, protected="underexposed") == expected
+
+
 def test_fair_protects_a_named_group():
     pool, context = setting([[10, 11, 12, 1]])
     assert rerank("fair", pool, context, 2, share=0.5, protected="old") == [[10, 1]]

@@ -7,6 +7,7 @@ from recaudit.context import Context
 from recaudit.errors import InputError, nearest
 from recaudit.protocol.pool import Pool
 from recaudit.rerankers.base import Reranker
+from recaudit.rerankers.sharing import group_codes, target_shares
 
 
 class Fair(Reranker):
@@ -22,7 +23,11 @@ class Fair(Reranker):
     significance: float | None = Field(
         None, gt=0, lt=1, description="If set, Zehlike's adjusted binomial minimum replaces ⌊share × length⌋."
     )
-    protected: str = Field("tail", description="`tail`, or the name of an item group.")
+    protected: str = Field(
+        "tail",
+        description="`tail`, the name of an item group, or `underexposed`: the groups whose items the model's own "
+        "lists show less often than the average item.",
+    )
 
     def minimum(self, k: int) -> np.ndarray:
         """Return the fewest protected items for each prefix length from 1 to k."""
@@ -43,7 +48,7 @@ class Fair(Reranker):
     def choose(self, pool: Pool, k: int, context: Context) -> np.ndarray:
         """Merge the protected and the other candidates, place by place."""
         real = pool.item >= 0
-        protected = self.is_protected(context)[pool.item] & real
+        protected = self.is_protected(pool.top(k), context)[pool.item] & real
         (own, own_count), (other, other_count) = (queue(kind) for kind in (protected, real & ~protected))
         users, end = np.arange(len(real)), real.shape[1]
         chosen = np.full((len(real), k), -1)
@@ -60,15 +65,25 @@ class Fair(Reranker):
         context.notes.update(quota_unmet=float(unmet.mean()), inert=float(not minimum.any()))
         return chosen
 
-    def is_protected(self, context: Context) -> np.ndarray:
-        """Mark the protected items."""
+    def is_protected(self, lists: Pool, context: Context) -> np.ndarray:
+        """Mark the protected items, given the model's own lists."""
         labels = context.item_group.str.casefold()
         if self.protected.casefold() in set(labels):
             return (labels == self.protected.casefold()).to_numpy()
+        if self.protected == "underexposed":
+            return underexposed(lists, context)
         if self.protected != "tail":
-            hint = nearest(self.protected, ["tail", *context.item_group.dropna().unique()])
+            hint = nearest(self.protected, ["tail", "underexposed", *context.item_group.dropna().unique()])
             raise InputError(f"fair: there is no item group '{self.protected}' to protect. {hint}")
         return context.tail
+
+
+def underexposed(lists: Pool, context: Context) -> np.ndarray:
+    """Mark the items of every group that has less than its share of the lists, by its number of trained items."""
+    group = group_codes(context)
+    shown = np.bincount(group[lists.item[lists.item >= 0]], minlength=group.max() + 1)
+    behind: np.ndarray = shown < shown.sum() * target_shares(group, "catalogue", context)
+    return behind[group]
 
 
 def queue(member: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
