@@ -11,7 +11,7 @@ import jsonschema
 import pandas as pd
 import pytest
 import yaml
-from support import ROOT
+from support import ROOT, shop_config
 
 from recaudit.config.load import load
 
@@ -84,3 +84,15 @@ def test_init_writes_the_demo_once_and_run_finds_it(tmp_path):
 def test_the_conda_environment_has_the_pinned_versions():
     pins = yaml.safe_load((ROOT / "envs/recaudit.yaml").read_text())["dependencies"][-1]["pip"]
     assert pins and set(pins) <= set((ROOT / "envs/constraints.txt").read_text().splitlines())
+
+
+def test_a_study_runs_where_neither_the_home_nor_the_package_can_take_a_cache(shop, monkeypatch):
+    (shop / "nohome").touch()
+    monkeypatch.setenv("HOME", str(shop / "nohome"))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    # This is where numba looks last, and all that is left to it in a read-only install.
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserWideCacheLocator")
+    (shop / "recaudit.yaml").write_text(yaml.safe_dump(shop_config(models={"bpr": {"optimizer": "adagrad"}})))
+    done = recaudit(shop, "run")
+    assert done.returncode == 0 and "Matplotlib" not in done.stderr, done.stderr
+    assert list(shop.glob(".snakemake/cache/numba/**/*.nbi"))

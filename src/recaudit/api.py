@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 from recaudit import registry
+from recaudit.caches import use_a_writable_cache
 from recaudit.config import protocol as keys
 from recaudit.config.datasets import Dataset
 from recaudit.config.methods import single
@@ -45,6 +46,7 @@ from recaudit.times import moment
 
 __all__ = ["compare", "evaluate", "load", "minimize", "rerank"]
 CHOSEN_BY = "recaudit"
+use_a_writable_cache()
 
 
 def minimize(

@@ -6,6 +6,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+from recaudit.caches import use_a_writable_cache
 from recaudit.errors import InputError
 
 CONFIG = "recaudit.yaml"
@@ -82,6 +83,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     """Carry out the command line. Each command's module is imported only if it is the one to run."""
+    use_a_writable_cache()
     try:
         if sys.argv[1:2] == ["run"]:
             sys.exit(import_module("recaudit.commands.run").run(sys.argv[2:]))
