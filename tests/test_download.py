@@ -1,16 +1,27 @@
 import hashlib
 import io
+import shutil
+import ssl
+import subprocess
 import tarfile
+import threading
 import zipfile
+from http.server import ThreadingHTTPServer
 from importlib.metadata import version
 
 import pytest
+from conftest import Files
 from support import SHOP, Workflow, shop_config
 
 from recaudit.data.download import fetch
 from recaudit.errors import InputError
 
 BODY = b"user,item\n" * 5000
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
 
 
 def md5(content):
@@ -29,18 +40,33 @@ def test_a_file_is_downloaded_once_with_a_progress_bar(server, tmp_path, capfd):
 @pytest.mark.parametrize(
     ("path", "message"),
     [
-        ("/cut/a.csv", "Could not download a.csv from http"),
-        ("/wrong.csv", "md5 is not"),
-        ("/gone.csv", "save it as .*a.csv.*make demo"),
+        ("/cut/a.csv", "a.csv could not be downloaded from http.* the connection failed"),
+        ("/wrong.csv", "it sent another file"),
+        ("/gone.csv", "answered 404.*save it as .*a.csv.*mirrors"),
     ],
 )
 def test_a_failed_download_leaves_nothing_and_the_next_one_works(server, tmp_path, path, message):
     server.files.update({"/a.csv": BODY, "/wrong.csv": b"other"})
     with pytest.raises(InputError, match=message):
         fetch(tmp_path / "a.csv", md5(BODY), server.url + path)
-    assert not list(tmp_path.iterdir())
+    assert not list(tmp_path.iterdir()) and server.requests == [path] * 3
     fetch(tmp_path / "a.csv", md5(BODY), f"{server.url}/a.csv")
     assert (tmp_path / "a.csv").read_bytes() == BODY
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_certificate_that_cannot_be_verified_is_never_accepted(tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1"]
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as host:
+        host.files, host.requests, host.socket = {"/a.csv": BODY}, [], tls.wrap_socket(host.socket, server_side=True)
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        with pytest.raises(InputError, match=r"certificate could not be verified.*save it as .*a\.csv"):
+            fetch(tmp_path / "a.csv", md5(BODY), f"https://127.0.0.1:{host.server_port}/a.csv")
+        host.shutdown()
+    assert not host.requests and not (tmp_path / "a.csv").exists()
 
 
 def test_a_download_names_the_product(server, tmp_path, monkeypatch):
@@ -77,14 +103,19 @@ def test_a_member_comes_out_of_its_archive(server, tmp_path, kind):
     assert [path.read_bytes() for path in (tmp_path / "set").iterdir()] == [BODY]
 
 
-def test_the_workflow_recovers_from_a_cut_download(server, shop):
-    server.files["/r.csv"] = body = (shop / "ratings.csv").read_bytes()
-    file = {"path": "shop/r.csv", "url": f"{server.url}/cut/r.csv", "md5": md5(body)}
-    workflow = Workflow(shop, shop_config(SHOP | {"interactions": file}))
-    assert "save it as resources/data/shop/r.csv" in workflow.call(ok=False)
-    file["url"] = f"{server.url}/r.csv"
-    workflow.call()
-    assert len(workflow.metrics()) == 1
-    # Results rest on the content, not on the file's being there.
-    (shop / "resources/data/shop/r.csv").unlink()
+def test_a_failed_download_holds_back_only_its_own_dataset_and_a_mirror_mends_it(server, shop):
+    server.files["/r.csv"] = body = (shop / "ratings.csv").read_bytes().rpartition(b"\nu89")[0] + b"\n"
+    config = shop_config(datasets=["far", "shop"])
+    file = {"path": "far/r.csv", "url": f"{server.url}/cut/r.csv", "md5": md5(body)}
+    config["datasets"]["far"] = SHOP | {"interactions": file}
+    workflow = Workflow(shop, config)
+    said = workflow.call(ok=False)
+    assert "Report: results/audit-on-shop/report.html" in said and not workflow.results().exists()
+    assert "save it as resources/data/far/r.csv" in "".join(said.splitlines()[-7:])
+    config["mirrors"] = {server.url: f"{server.url}/gone", f"{server.url}/cut/": f"{server.url}/"}
+    assert [job for job in workflow.jobs() if job.startswith("train")] == ["train/ease-full", "train/pop-full"]
+    assert workflow.metrics().set_index("dataset")["ndcg"]["shop"] == workflow.metrics("audit-on-shop")["ndcg"].item()
+    # Results rest on the content, not on the file's being there, or on where it came from.
+    (shop / "resources/data/far/r.csv").unlink()
+    del config["mirrors"]
     assert workflow.jobs("-n") == []

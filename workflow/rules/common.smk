@@ -15,6 +15,7 @@ from recaudit.plan.steps import script, upstream_of
 from recaudit.results import messages
 from recaudit.results.clean import clean
 from recaudit.results.ownership import StudyFolder, inner_files
+from recaudit.results.smaller import run_smaller, smaller_studies
 from recaudit.warm import client
 from recaudit.warm.start import start as start_warm
 

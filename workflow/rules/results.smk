@@ -102,4 +102,8 @@ onsuccess:
 
 
 onerror:
-    print(messages.failures(PLAN), file=sys.stderr)
+    causes = messages.failures(PLAN)
+    if not stopping.stopped.is_set() and (smaller := smaller_studies(PLAN)):
+        messages.HELD.close()
+        run_smaller(config.get("recaudit", config), smaller)
+    print(causes, file=sys.stderr)

@@ -16,6 +16,7 @@ from recaudit.config.load import load
 from recaudit.config.mistakes import ConfigError
 from recaudit.config.schema import Config
 from recaudit.errors import InputError, nearest
+from recaudit.plan.datasets import path_of
 from recaudit.plan.provenance import portable, resolved
 from recaudit.plan.startup import checked_plan
 from recaudit.plan.studies import Plan
@@ -54,7 +55,7 @@ def refuse_a_cut_log(plan: Plan, study: str) -> None:
     """Raise if ./policy.yaml has been carried out on a study's log, and the study does not know of it."""
     settings = plan.config.studies[study]
     files = [plan.config.datasets[name].interactions for name in settings.datasets]
-    logs = [Path(file.path).expanduser() for file in files if file]
+    logs = [path_of(file, plan.config) for file in files if file]
     for log in logs if settings.interventions and not settings.questions.earlier_policy else ():
         try:
             stored = PolicyFile.read(Path(NAME))

@@ -158,6 +158,11 @@ class Config(Settings):
 
     run: Names = Field(description="What the default target builds. Default: the studies that your file defines.")
     data_dir: str = Field("resources/data", description="Downloads. Files already there are used, and never changed.")
+    mirrors: dict[str, str] = Field(
+        {},
+        description="Other addresses for downloads. Where an address starts with a key, the value takes that part's "
+        "place. The checksums stay the same.",
+    )
     results_dir: str = Field("results", description="Reports, and the cache that they share.")
     device: str = Field("cpu", pattern=r"^(cpu|cuda)$", description="`cuda` trains the gradient models on a GPU.")
     threads: int = Field(

@@ -5,15 +5,19 @@ import sys
 import tarfile
 import tempfile
 import zipfile
-from contextlib import redirect_stderr
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from importlib.metadata import version
 from pathlib import Path
+from typing import IO, cast
 
 import pooch
 import requests
 
 from recaudit.checksums import checksum
 from recaudit.errors import InputError
+
+RETRIES = 2
 
 
 def check(path: Path, md5: str) -> None:
@@ -26,27 +30,43 @@ def check(path: Path, md5: str) -> None:
         )
 
 
+def cause_of(error: Exception) -> str:
+    """Say why a download failed."""
+    if isinstance(error, requests.exceptions.SSLError):
+        return "its certificate could not be verified"
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"it answered {error.response.status_code} {error.response.reason}"
+    return "the connection failed" if isinstance(error, requests.RequestException) else "it sent another file"
+
+
 def download(path: Path, url: str, md5: str) -> None:
     """Download `url` to `path` unless the file is there already, and check its checksum."""
     if not path.exists():
         # Some hosts refuse the default agent of `requests`.
         agent = {"User-Agent": f"recaudit/{version('recaudit')}"}
-        downloader = pooch.HTTPDownloader(progressbar=True, headers=agent)
+        files = pooch.Pooch(path.parent, "", {path.name: f"md5:{md5}"}, {path.name: url}, retry_if_failed=RETRIES)
         try:
             # The progress bar belongs on the terminal, not in the job's log.
             with redirect_stderr(sys.__stderr__):
-                pooch.retrieve(url, f"md5:{md5}", fname=path.name, path=path.parent, downloader=downloader)
-        except requests.RequestException as error:
+                files.fetch(path.name, downloader=pooch.HTTPDownloader(progressbar=True, headers=agent))
+        except (requests.RequestException, ValueError) as error:
             raise InputError(
-                f"Could not download {path.name} from {url} ({type(error).__name__}). Try again, or fetch it "
-                f"yourself and save it as {path}. `make demo` needs no download."
-            ) from None
-        except ValueError:
-            raise InputError(
-                f"{url} sent a file whose md5 is not {md5}, and it was discarded. Try again, or save "
-                f"the right file as {path}."
+                f"{path.name} could not be downloaded from {url} in {RETRIES + 1} tries: {cause_of(error)}. Fetch it "
+                f"yourself and save it as {path}, or name another address under `mirrors` in your config. Its md5 "
+                f"must be {md5}."
             ) from None
     check(path, md5)
+
+
+@contextmanager
+def opened(archive: Path, member: str) -> Iterator[IO[bytes]]:
+    """Open one file of a zip or a tar archive. No name in the archive decides where a file goes."""
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as zipped, zipped.open(member) as stream:
+            yield stream
+    else:
+        with tarfile.open(archive) as tar:
+            yield cast(IO[bytes], tar.extractfile(member))
 
 
 def fetch(path: Path, md5: str, url: str | None, archive: dict[str, str] | None = None) -> None:
@@ -58,15 +78,10 @@ def fetch(path: Path, md5: str, url: str | None, archive: dict[str, str] | None 
     if url and not archive:
         return download(path, url, md5)
     if url and archive and not path.exists():
-        packed = Path(archive["path"])
-        download(packed, url, archive["md5"])
+        download(packed := Path(archive["path"]), url, archive["md5"])
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            if zipfile.is_zipfile(packed):
-                with zipfile.ZipFile(packed) as zipped:
-                    zipped.extract(archive["member"], scratch)
-            else:
-                with tarfile.open(packed) as tar:
-                    tar.extract(archive["member"], scratch, filter="data")
-            shutil.move(Path(scratch, archive["member"]), path)
+            with opened(packed, archive["member"]) as source, open(Path(scratch, path.name), "wb") as target:
+                shutil.copyfileobj(source, target)
+            Path(scratch, path.name).replace(path)
     check(path, md5)

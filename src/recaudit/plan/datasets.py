@@ -32,12 +32,18 @@ def blaming(*place: str) -> Iterator[None]:
         raise ConfigError(place, str(error)) from None
 
 
+def path_of(file: File, config: Config) -> Path:
+    """Return where a file of the config lies. One that is downloaded goes into `data_dir`."""
+    path = Path(file.path).expanduser()
+    return Path(config.data_dir).expanduser() / path if file.url else path
+
+
 class Source:
     """One dataset of the config."""
 
     def __init__(self, name: str, config: Config, steps: Steps) -> None:
         self.name, self.settings, self.steps = name, config.datasets[name], steps
-        self.data_dir = Path(config.data_dir).expanduser()
+        self.config, self.data_dir = config, Path(config.data_dir).expanduser()
         self.family = (self.settings.format or name).replace("lastfm-360k", "lastfm-nl")
         self.format = FORMATS[self.family] if self.settings.format else None
         # A header is read once, not for each seed and grouping: a spreadsheet is slow to open.
@@ -52,8 +58,7 @@ class Source:
 
     def locate(self, file: File) -> Input:
         """Find a file that the config names, and plan its download or its check if it has a checksum."""
-        path = Path(file.path).expanduser()
-        found = inspect(self.data_dir / path if file.url else path, self.steps.cache_dir, file.md5, file.url)
+        found = inspect(path_of(file, self.config), self.steps.cache_dir, file.md5, file.url)
         if file.md5:
             self.plan_download([found], None)
         return found
@@ -88,12 +93,18 @@ class Source:
 
     def plan_download(self, files: list[Input], archive: dict[str, str] | None) -> None:
         """Plan the step that fetches these files, or verifies them if they are here."""
-        wanted = [{"path": str(file.path), "md5": file.pinned, "url": file.url} for file in files]
+        wanted = [{"path": str(file.path), "md5": file.pinned, "url": self.mirrored(file.url)} for file in files]
         label = Path(archive["path"]).name if archive else files[0].path.name
         step = self.steps.add(
             "download", label, {"files": wanted, "archive": archive}, files={file.path.name: file for file in files}
         )
         self.downloads.update(dict.fromkeys((file.path for file in files), step))
+
+    def mirrored(self, url: str | None) -> str | None:
+        """Return the address from which a file is fetched. Of several mirrors that fit, the longest key counts."""
+        mirrors = self.config.mirrors
+        start = max((start for start in mirrors if url and url.startswith(start)), key=len, default=None)
+        return url if url is None or start is None else mirrors[start] + url.removeprefix(start)
 
     def waits(self, files: dict[str, Input]) -> list[Step]:
         """Return the downloads that must finish before these files are read."""

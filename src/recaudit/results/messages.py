@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import textwrap
+from contextlib import ExitStack
 from pathlib import Path
 
 from recaudit.errors import InputError
@@ -16,6 +17,8 @@ from recaudit.results.stopping import STOPPED, stopped
 from recaudit.runs.plan import ReportRecord
 
 LOCK = ".lock"
+HELD = ExitStack()
+"""Closing this gives the results folder up before the process ends."""
 
 
 def begin(plan: Plan) -> None:
@@ -33,6 +36,7 @@ def begin(plan: Plan) -> None:
         # Some clusters mount their file systems without locks, and must still be able to run.
         pass
     os.utime(descriptor)
+    HELD.callback(os.close, descriptor)
 
 
 def since_start(plan: Plan, path: Path) -> bool:
