@@ -19,13 +19,14 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="jobs start warm
 MEDDLER = """
 import os, sys
 from pathlib import Path
-import pandas
+import pandas, psutil
 from recaudit.models.pop import Pop
 
 class Meddler(Pop):
     def fit(self, data):
         assert not hasattr(pandas, "meddled") and "MEDDLED" not in os.environ
         pandas.meddled = os.environ["MEDDLED"] = "yes"
+        assert "recaudit.warm.server" not in sys.orig_argv or psutil.Process().parent().num_threads() == 1
         Path("started-as").write_text(" ".join(sys.orig_argv))
         return super().fit(data)
 """

@@ -15,6 +15,8 @@ sys.path[:] = [*SOURCE, *(path for path in sys.path if Path(path).resolve() not 
 INHERITED = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if Path(path).resolve() != Path.cwd()]
 # On a cluster's node, Snakemake starts itself again with `python -m`, which would put the working directory first.
 os.environ.update(PYTHONSAFEPATH="1")
+# A job exits without unloading its libraries. From Python 3.14 on, what removes their semaphores would then warn.
+os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
 
 from recaudit.results import stopping
 

@@ -14,6 +14,8 @@ COLD = "RECAUDIT_COLD"
 THREADS = ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")
 # By default, the memory of each large array is asked of the system and given back, which takes a tenth of a job.
 MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27), "MALLOC_TOP_PAD_": str(2**24)}
+# Importing pyarrow would start a thread, and only a process with a single one is safe to fork.
+NO_THREAD = {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
 
 
 def start(python: str, local: bool) -> None:
@@ -39,7 +41,7 @@ def start(python: str, local: bool) -> None:
             shell=True,
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
-            env=MALLOC | os.environ | {f"{library}_NUM_THREADS": "1" for library in THREADS},
+            env=MALLOC | NO_THREAD | os.environ | {f"{library}_NUM_THREADS": "1" for library in THREADS},
         )
         os.environ[ADDRESS] = address
         atexit.register(server.communicate)
