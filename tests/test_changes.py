@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from recaudit import registry
 from recaudit.method import build
+from recaudit.metrics.exposure import Exposure
 from recaudit.metrics.lists import Conventions
 from recaudit.runs.repeat import Repeat
 from recaudit.stats.jackknife import sample_weights
@@ -121,7 +122,7 @@ def exposure(luck, skew):
     return sampled(
         ["gini", "coverage", "entropy", "rsp", "ugf_coverage"],
         shown=shown,
-        exposure=WEIGHTS @ shown,
+        exposure=Exposure.of(shown, WEIGHTS),
         excluded=0 * shown,
         in_catalogue=slice(None),
         item_membership=csr_array(np.eye(3)[np.arange(ITEMS) * 3 // ITEMS]),

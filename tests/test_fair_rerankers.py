@@ -14,7 +14,7 @@ from scipy.special import gammaln
 from recaudit import registry
 from recaudit.context import Context, Known, Validation
 from recaudit.method import build
-from recaudit.metrics.exposure import gini
+from recaudit.metrics.exposure import Exposure
 from recaudit.metrics.fairness import miscalibration
 from recaudit.protocol.categories import mix
 from recaudit.protocol.items import ItemFacts
@@ -71,7 +71,7 @@ def shown(lists, context):
 
 
 def evenness(lists, context):
-    return -gini(shown(lists, context).sum(axis=0))
+    return -Exposure(shown(lists, context).sum(axis=0)[None], context.kept.shape[1]).gini().item()
 
 
 def tail_share(lists, context):

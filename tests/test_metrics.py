@@ -118,8 +118,9 @@ def test_random_lists_against_scikit_learn_and_recbole(seed):
         for name, kind in (("precision", recbole.Precision), ("hit", recbole.Hit)):
             assert ours[name] == pytest.approx(kind(config).metric_info(hits)[:, -1])
     counts = np.bincount(top[:8].ravel(), minlength=40)
-    assert exposure.gini(counts) == pytest.approx(recbole.GiniIndex(config).get_gini(top[:8], 40))
-    assert exposure.entropy(counts, "recommended") == pytest.approx(entropy(counts) / log((counts > 0).sum()))
+    shown = exposure.Exposure(counts[None, counts > 0], 40)
+    assert shown.gini().item() == pytest.approx(recbole.GiniIndex(config).get_gini(top[:8], 40))
+    assert shown.entropy("recommended").item() == pytest.approx(entropy(counts) / log((counts > 0).sum()))
 
 
 def test_a_replicate_is_the_metric_without_its_block_of_users():

@@ -59,7 +59,10 @@ class Evaluator:
     ) -> "Evaluator":
         """Lay out the rows of one run. The rule `evaluate` and the notebook API both start here."""
         users = audience.union(distinct(rows.valid["user"], rows.test["user"]))
-        items = needed(known.items, "item_groups").facts.index.union(distinct(listed["item"]))
+        facts = needed(known.items, "item_groups").facts
+        # An item table can have a hundred times as many items as the study does.
+        used = (frame["item"] for frame in (rows.train, rows.valid, rows.test, rows.kept, listed))
+        items = distinct(facts.index[facts["in_catalogue"]], *used)
         seen, threshold = rows.seen(users, items), conventions.positive_threshold
         context = Context(
             users=users,

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from recaudit.context import Context
+from recaudit.metrics.exposure import Exposure
 from recaudit.pairs import lookup
 from recaudit.stats.jackknife import sample_weights
 
@@ -76,17 +78,16 @@ class ScoredLists:
         return sample_weights(self.context.users)
 
     @cached_property
-    def exposure(self) -> np.ndarray:
-        """A samples × catalogue array of how often each item is recommended."""
-        counts: np.ndarray = self.weights @ self.shown[:, self.in_catalogue]
-        return counts
+    def exposure(self) -> Exposure:
+        """How often each item of the catalogue is recommended."""
+        return Exposure.of(self.shown[:, self.in_catalogue], self.weights)
 
     @cached_property
-    def provider_exposure(self) -> np.ndarray:
-        """A samples × providers array of how often the catalogue's providers are recommended."""
-        provider = np.unique(self.context.provider_code[self.in_catalogue], return_inverse=True)[1]
-        counts: np.ndarray = self.exposure @ csr_array((np.ones(len(provider)), (np.arange(len(provider)), provider)))
-        return counts
+    def provider_exposure(self) -> Exposure:
+        """How often each of the catalogue's providers is recommended."""
+        provider = pd.factorize(self.context.provider_code[self.in_catalogue])[0]
+        supplies = csr_array((np.ones(len(provider)), (np.arange(len(provider)), provider)))
+        return Exposure.of(self.shown[:, self.in_catalogue] @ supplies, self.weights)
 
     @cached_property
     def item_membership(self) -> csr_array:

@@ -12,6 +12,12 @@ from recaudit.metrics.lists import ScoredLists
 from recaudit.stats.jackknife import chance_bias, divide
 
 
+def by_item_group(lists: ScoredLists, pairs: csr_array) -> np.ndarray:
+    """Count the pairs of a users × items matrix in each sample and item group."""
+    counts: np.ndarray = lists.weights @ (pairs[:, lists.in_catalogue] @ lists.item_membership)
+    return counts
+
+
 class StatisticalParity(Resampled):
     """How unequal the item groups' chances of being recommended are, from 0 if they are equal upwards.
 
@@ -25,9 +31,8 @@ class StatisticalParity(Resampled):
 
     def rates(self, lists: ScoredLists) -> np.ndarray:
         """Return a samples × groups array of recommended pairs divided by eligible pairs."""
-        weights = lists.weights
-        eligible = weights.sum(axis=1, keepdims=True) - weights @ lists.excluded[:, lists.in_catalogue]
-        return divide(lists.exposure @ lists.item_membership, eligible @ lists.item_membership)
+        every_pair = np.outer(lists.weights.sum(axis=1), lists.item_membership.sum(axis=0))
+        return divide(by_item_group(lists, lists.shown), every_pair - by_item_group(lists, lists.excluded))
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
         """Return the spread of the rates in each sample."""
@@ -48,10 +53,7 @@ class EqualOpportunity(StatisticalParity):
 
     def rates(self, lists: ScoredLists) -> np.ndarray:
         """Return the recommended share of each group's relevant pairs. A group without any is left out."""
-        found, relevant = (
-            lists.weights @ (pairs[:, lists.in_catalogue] @ lists.item_membership)
-            for pairs in (lists.shown * lists.relevant, lists.relevant)
-        )
+        found, relevant = by_item_group(lists, lists.shown * lists.relevant), by_item_group(lists, lists.relevant)
         rates = divide(found, relevant)[:, relevant[0] > 0]
         # A sample that leaves out a small group's only relevant pairs says nothing new about it.
         return np.where(np.isnan(rates), rates[0], rates)
@@ -69,8 +71,7 @@ class Coverage(Resampled):
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
         """Count the items with any exposure."""
-        shares: np.ndarray = (lists.exposure > 0).mean(axis=1)
-        return shares
+        return lists.exposure.coverage()
 
 
 class Gini(Resampled):
@@ -82,7 +83,7 @@ class Gini(Resampled):
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
         """Return the Gini index of each sample's exposure."""
-        return np.array([exposure.gini(sample) for sample in lists.exposure])
+        return lists.exposure.gini()
 
 
 class ExposureGini(Gini):
@@ -95,7 +96,7 @@ class ExposureGini(Gini):
         user, place = np.nonzero(lists.item >= 0)
         weight = discounts(lists.item.shape[1])[place]
         shown = csr_array((weight, (user, lists.item[user, place])), shape=lists.relevant.shape)
-        return np.array([exposure.gini(sample) for sample in lists.weights @ shown[:, lists.in_catalogue]])
+        return exposure.Exposure.of(shown[:, lists.in_catalogue], lists.weights).gini()
 
 
 class ProviderGini(Gini):
@@ -105,7 +106,7 @@ class ProviderGini(Gini):
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
         """Return the Gini index over all providers, however few items they have."""
-        return np.array([exposure.gini(sample) for sample in lists.provider_exposure])
+        return lists.provider_exposure.gini()
 
 
 class ProviderCoverage(Resampled):
@@ -116,8 +117,7 @@ class ProviderCoverage(Resampled):
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
         """Count the providers with any exposure."""
-        shares: np.ndarray = (lists.provider_exposure > 0).mean(axis=1)
-        return shares
+        return lists.provider_exposure.coverage()
 
 
 class ProviderFloor(Resampled):
@@ -127,10 +127,8 @@ class ProviderFloor(Resampled):
     topic = "providers"
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
-        """Add up the lowest exposures. The provider at the edge of the fifth counts in part."""
-        ordered = np.sort(lists.provider_exposure, axis=1)
-        within = np.clip(ordered.shape[1] / 5 - np.arange(ordered.shape[1]), 0, 1)
-        return divide(ordered @ within, ordered.sum(axis=1))
+        """Add up the lowest exposures."""
+        return lists.provider_exposure.floor()
 
 
 class Entropy(Resampled):
@@ -140,7 +138,7 @@ class Entropy(Resampled):
 
     def samples(self, lists: ScoredLists) -> np.ndarray:
         """Return the entropy of each sample's exposure."""
-        return np.array([exposure.entropy(sample, lists.conventions.entropy_over) for sample in lists.exposure])
+        return lists.exposure.entropy(lists.conventions.entropy_over)
 
 
 class Popularity(Metric):

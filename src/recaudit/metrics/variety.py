@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from recaudit.context import needed
 from recaudit.metrics.base import Metric
 from recaudit.metrics.lists import ScoredLists
 from recaudit.protocol.categories import unit_length
@@ -18,7 +19,8 @@ class Novelty(Metric):
     def measure(self, lists: ScoredLists) -> np.ndarray:
         """Average over each user's list. An unknown item counts as the rarest known one."""
         share = lists.context.item_facts["user_share"]
-        return divide(lists.shown @ -np.log2(share.fillna(share.min()).to_numpy()), (lists.item >= 0).sum(axis=1))
+        rarest = needed(lists.context.known.items, "item_groups").facts["user_share"].min()
+        return divide(lists.shown @ -np.log2(share.fillna(rarest).to_numpy()), (lists.item >= 0).sum(axis=1))
 
 
 class Diversity(Metric):
