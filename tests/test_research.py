@@ -148,9 +148,9 @@ def test_a_folder_of_the_first_release_opens():
 
 
 def test_the_page_on_jobs_has_the_counts_of_its_dry_run(tmp_path):
-    (tmp_path / "recaudit.yaml").write_text(blocks("docs/jobs.md", "yaml")[0])
+    (tmp_path / "recaudit.yaml").write_text(blocks("docs/workflow.md", "yaml")[0])
     counted = dict(re.findall(r"^(\w+) +(\d+)$", recaudit(tmp_path, "run", "--dry-run").stdout, re.MULTILINE))
     shown = dict(
-        re.findall(r"^\| `(\w+)` \| (\d+) ", (ROOT / "docs/jobs.md").read_text(encoding="utf-8"), re.MULTILINE)
+        re.findall(r"^\| `(\w+)` \| (\d+) ", (ROOT / "docs/workflow.md").read_text(encoding="utf-8"), re.MULTILINE)
     )
     assert shown == {rule: count for rule, count in counted.items() if rule not in ("all", "total")}

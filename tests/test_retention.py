@@ -15,6 +15,7 @@ from browser import chromium, faults_of, needs_chromium
 from support import ROOT
 
 from recaudit.api import compare, load
+from recaudit.checksums import checksum
 from recaudit.config.protocol import SAMPLING, Protocol
 from recaudit.data import plain
 from recaudit.data.where import Where
@@ -85,6 +86,13 @@ def test_the_cycle_from_the_deletion_to_a_later_export_its_proof_and_a_review(wo
     (tmp_path / "home.yaml").write_text(yaml.safe_dump(config).replace("events.csv", "~/events.csv"))
     from_home = shell(tmp_path, 'HOME="$PWD" recaudit check --configfile home.yaml')
     assert from_home.returncode == 2 and "already cut" in from_home.stderr
+    fetched = {"path": "events.csv", "url": "http://127.0.0.1/events.csv", "md5": checksum(tmp_path / "events.csv")}
+    datasets = {name: own | {"interactions": fetched} for name, own in config["datasets"].items()}
+    (tmp_path / "april/url.yaml").write_text(yaml.safe_dump(config | {"data_dir": "..", "datasets": datasets}))
+    assert (
+        "already cut"
+        in shell(tmp_path, "cd april && cp ../policy.yaml . && recaudit check --configfile url.yaml").stderr
+    )
     study = config["studies"]["retention"]
     study["protocol"]["cutoff"], study["interventions"] = 3, {"window": {"days": 60}}
     study["questions"]["earlier_policy"] = "policy.yaml"

@@ -8,8 +8,6 @@ from recaudit.config import limits
 from recaudit.method import Settings
 from recaudit.times import moment, written
 
-MOST_CUTOFFS = 100
-
 
 def by_name(value: Any) -> Any:
     """Sort settings by name at every depth, so that the order in which they are written changes nothing."""
@@ -128,7 +126,7 @@ class Protocol(Settings):
         """Write each date in one way, whether YAML read it as a date or as text."""
         if given is None or given == "auto":
             return given
-        if type(given) is int and 1 <= given <= MOST_CUTOFFS:
+        if type(given) is int and 1 <= given <= limits.CUTOFFS:
             return given
         dates = [written(moment(one)) for one in (given if isinstance(given, list) else [given])]
         if not 0 < len(set(dates)) == len(dates) <= limits.SEEDS:
