@@ -119,3 +119,6 @@ def test_a_failed_download_holds_back_only_its_own_dataset_and_a_mirror_mends_it
     (shop / "resources/data/far/r.csv").unlink()
     del config["mirrors"]
     assert workflow.jobs("-n") == []
+    config["datasets"]["again"] = config["datasets"]["far"] | {"where": {"rating": {"above": 1}}}
+    config["studies"]["audit"]["datasets"].append("again")
+    assert [job for job in workflow.jobs("-n") if job.startswith(("download", "read"))] == ["download/r.csv", "read/r"]

@@ -79,7 +79,9 @@ def raw_files(wildcards):
     paths = [path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path for path in paths]
     # Snakemake has no way to name a path with braces or brackets. The job reads it all the same.
     nameable = [str(path) for path in paths if not has_braces(path) and "<" not in str(path)]
-    return [ancient(path) for path in [*nameable, *(download.record for download in step.after)]]
+    # A finished step waits for no new download, as from a mirror. Snakemake would rerun it, and all that follows.
+    waits = [own.record for own in step.after if condition(step) != "whole" or condition(own) != "absent"]
+    return [ancient(path) for path in [*nameable, *waits]]
 
 
 @cache
