@@ -53,7 +53,8 @@ class Ranker:
             return
         common = self.for_strangers(scorer)
         order = np.argsort(-common, kind="stable")
-        for block in blocks(len(self.users), 2**10 if scorer.own else 2**7):
+        # A block is as wide as its most active user needs, so it is kept short even if all users share one list.
+        for block in blocks(len(self.users), 2**10):
             rows, excluded = self.rows[block], self.excluded[block]
             # A tiny score marks the common leaders as stored, and leaves every other score as it is.
             scores = self.first_of(order, excluded, depth) * np.float32(1e-44)

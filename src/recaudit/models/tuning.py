@@ -148,6 +148,9 @@ class Search:
         """Let Optuna choose the settings of this many fits."""
         import optuna
 
+        # In a warm job, its messages would go to the terminal. The trials are in the job's log anyway.
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+
         def suggest(trial: optuna.Trial, name: str, axis: Any) -> Any:
             if isinstance(axis, list):
                 return axis[trial.suggest_categorical(name, list(range(len(axis))))] if len(axis) > 1 else axis[0]

@@ -46,12 +46,16 @@ def unpacked_size(path: Path) -> int:
     return path.stat().st_size * (4 if path.suffix in (".gz", ".parquet", ".xlsx") else 1)
 
 
+def bytes_to_read(step: Step) -> int:
+    """Estimate the memory that the step's files from outside the cache take."""
+    return 12 * sum(unpacked_size(file.path) for file in step.files.values() if file.path.exists())
+
+
 def memory_mb(step: Step) -> int:
     """Estimate the most memory that a job needs."""
     if step.stage in ("read", "lists"):
         # Last.fm is streamed, hence the cap.
-        stored = sum(unpacked_size(file.path) for file in step.files.values() if file.path.exists())
-        return BASE_MB + (1000 if "reader" in step.settings else 12 * stored // 2**20)
+        return BASE_MB + (1000 if "reader" in step.settings else bytes_to_read(step) // 2**20)
     if step.stage in ("aggregate", "report"):
         runs = len((step.inputs.get("tables") or step).settings["runs"])
         labelled = (own for own in step.inputs.values() if own.stage == "user_groups")
@@ -61,7 +65,8 @@ def memory_mb(step: Step) -> int:
         whole = 2 * BYTES_PER_ROW * max(logs, default=0) // 2**20 if step.settings.get("logs") else 0
         return 2 * BASE_MB + whole + runs + users * (runs * BYTES_PER_USER_AND_RUN + BYTES_PER_USER) // 2**20
     load = load_of(step)
-    needed = load.rows * BYTES_PER_ROW
+    # A table of users or items can be far larger than the study's rows, and whatever needs the items' labels reads all.
+    needed = load.rows * BYTES_PER_ROW + bytes_to_read(step.inputs.get("item_groups", step))
     if step.stage in ("train", "match_training", "validate", "match_reranking", "rerank", "evaluate"):
         training = step.inputs.get("ranking", step)
         needed += load.listed_users * training.settings.get("pool", 200) * BYTES_PER_CANDIDATE

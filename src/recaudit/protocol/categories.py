@@ -35,7 +35,7 @@ def weights(categories: pd.DataFrame, items: pd.Index) -> csr_array:
     """Return an items × categories matrix whose rows sum to 1. Items without a category form one of their own."""
     item = encode(categories["item"], items)
     category, names = pd.factorize(categories["category"][item >= 0], sort=True)
-    bare = np.setdiff1d(np.arange(len(items)), item)
+    bare = np.flatnonzero(np.bincount(item[item >= 0], minlength=len(items)) == 0)
     item = np.concatenate([item[item >= 0], bare])
     category = np.concatenate([category, np.full(len(bare), len(names))])
     return csr_array((1 / np.bincount(item)[item], (item, category)), shape=(len(items), len(names) + 1))
