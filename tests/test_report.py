@@ -11,10 +11,12 @@ import pandas as pd
 import pytest
 import yaml
 from browser import chromium, faults_of, needs_chromium, run_in
+from matplotlib.figure import Figure
 from support import ROOT, SHOP, Workflow, shop_config, write_shop
 from test_docs import recaudit
 
 from recaudit.questions.audit.advice import ADVICE
+from recaudit.report.figures import label_points
 
 TABLE = "groups+shop+ease"
 
@@ -156,3 +158,12 @@ def test_on_paper_are_the_verdicts_and_every_number_of_the_main_tables(done, tmp
     numbers = set(re.findall(r"<td data-value[^>]*>([+−]?[\d.]+%?)[ <]", main))
     assert "How little data" in printed.stdout and "Where the rows went" not in printed.stdout
     assert len(numbers) > 30 and numbers <= set(re.findall(r"[+−]?[\d.]+%?", printed.stdout))
+
+
+def test_no_label_is_written_across_a_limit_or_an_error_bar():
+    ax = Figure().subplots()
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax.axvline(0.52)
+    ax.errorbar([0.2], [0.52], xerr=0.15, fmt="none")
+    label_points(ax, pd.DataFrame({"x": [0.5, 0.2], "y": 0.5, "text": ["left", "below"]}))
+    assert [(text.get_text(), text.xyann) for text in ax.texts] == [("left", (-3, 3)), ("below", (3, -3))]

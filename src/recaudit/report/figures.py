@@ -15,7 +15,6 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.path import Path as Path2D
 from matplotlib.transforms import Affine2D, Bbox
 
 from recaudit.metrics.catalogue import Catalogue
@@ -158,11 +157,10 @@ def label_points(ax: Axes, points: pd.DataFrame) -> None:
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     size = 0.9 * 72 * np.array(ax.bbox.size) / ax.figure.dpi
     placed = Affine2D().translate(-left, -bottom).scale(*size / (right - left, top - bottom))
-    lines = [
-        Path2D(line.get_xydata()).transformed(placed)
-        for line in ax.lines
-        if line.get_transform() is ax.transData and line.get_linestyle() != "None"
-    ]
+    # A line that marks a limit is given in shares of the axes' height, and error bars are a collection.
+    drawn = [line for line in ax.lines if line.get_linestyle() != "None"]
+    lines = [line.get_path().transformed(line.get_transform() + ax.transData.inverted() + placed) for line in drawn]
+    lines += [path.transformed(placed) for bars in ax.collections for path in bars.get_paths()]
     taken: list[Bbox] = []
     for point in points[points["text"] != ""].itertuples():
         (x, y), length = placed.transform((point.x, point.y)), 4.5 * len(point.text)
