@@ -21,7 +21,7 @@ def show(view: View) -> Iterator[Table | Picture]:
         if unit == ROWS and own.loc[own["metric"] == "distance", "value"].notna().any():
             figure = figures.against_budget(own, "distance", metrics, palette)
             yield Picture(slug("distance", dataset), f"Distance from full: {dataset}", caption, figure)
-    caption = "After Figure 3 of Huang. Each method's settings are joined in order. One that changes nothing lies under the star."
+    caption = "After Figure 3 of Huang. A line joins each method's settings. The star hides a run that equals it."
     for (dataset, model), own in split(summary[~summary["minimized"]], "dataset", "model"):
         if own["run"].nunique() > 1:
             name, title = slug("trade_offs", dataset, model), f"Fairness against accuracy: {dataset}, {model}"
