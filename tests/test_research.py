@@ -1,5 +1,6 @@
 """The guide for researchers, run as it is written, and the results of an earlier release."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -44,6 +45,14 @@ def test_the_notebook_gives_a_paired_test(done, monkeypatch):
         names["study"].run("full")
     with pytest.raises(InputError, match="differ in their k"):
         compare(ours, names["study"].run("full", k=5))
+
+
+def test_advice_that_comes_from_a_search_gives_the_value_to_use(done):
+    found = json.loads((done.results("rarity") / "answers.json").read_text())["results"][1]
+    spread = next(own for own in found["verdicts"] if "spread over more items" in own["question"])
+    matches = done.table("matches", "rarity").query("k == 10")
+    (value,) = (row.value for row in matches.itertuples() if row.run in spread["answer"])
+    assert f"found the value {value:g}." in spread["points"]["Setting"]
 
 
 def test_the_papers_table_has_the_chosen_cells_and_their_marks(done):

@@ -38,6 +38,8 @@ class Chosen(Record):
     for_the_others: Estimate = Estimate(np.nan)
     lucky: bool
     """Whether its model was trained again, and only once."""
+    matched: list[float]
+    """The different strengths that `match` found for it in the repeats, from the lowest up."""
 
 
 class TradeOffAnswer(Answer):
@@ -156,6 +158,7 @@ def on_test(run: Run, accuracy: str, fairness: str, max_loss: float) -> Chosen:
     }
     return Chosen(
         label=run.label,
+        matched=sorted({match.value for match in run.matches}),
         methods=[name for name, _ in run.plan.used],
         accuracy_change=run.minus(baseline, accuracy),
         fairness_change=run.minus(baseline, fairness),

@@ -71,4 +71,9 @@ def of_the_run(found: TradeOffAnswer, chosen: Chosen) -> dict[str, str]:
     if chosen.lucky:
         certainty += " The recommender was trained again, and one repeat cannot show how much of the change is luck."
     conditions = f"This is for the recommender “{found.model}”, and was not tried together with other advice here."
-    return {"Gain": gain, "Cost": cost, "Certainty": certainty, "Conditions": conditions}
+    points = {"Gain": gain, "Cost": cost, "Certainty": certainty, "Conditions": conditions}
+    if chosen.matched:
+        lowest, *higher = chosen.matched
+        values = f"values from {lowest:g} to {higher[-1]:g} in the repeats" if higher else f"the value {lowest:g}"
+        points = {"Setting": f"`match` found {values}. Other data or another model needs a new search."} | points
+    return points
