@@ -59,6 +59,7 @@ def headlines(plan: Plan) -> str:
         folder = StudyFolder(plan.results_dir / target)
         if since_start(plan, folder.stamp(report.name)):
             lines += ["", target, *(indented(line) for line in ReportRecord.read(Path(report.record)).headlines)]
+            lines += [f"  Summary in plain words: {folder.path / 'summary.html'}"] if target != "claims" else []
             lines.append(f"  Report: {folder.path / 'report.html'}")
     return "\n".join(lines)
 
