@@ -214,17 +214,18 @@ studies:
       cpfair: {weight: match}
       xquad: {weight: match}
       min_regularizer: {weight: match, shares: catalogue}
-      pmmf-items: {method: pmmf, weight: match, over: providers, shares: catalogue}
+      pmmf-items: {method: pmmf, weight: match, over: providers}
       elastic-items: {method: elastic, weight: match, over: providers}
       # These aim at the item groups. RSP asks for equal exposure for each item of every group, which is `catalogue`.
       pmmf: {weight: match, shares: catalogue}
-      elastic: {weight: match}
       detconstsort: {strength: match}
       fair-groups: {method: fair, share: match, protected: underexposed}
-      balance-groups: {method: balance, weight: match, over: groups}
-      min_regularizer-groups: {method: min_regularizer, weight: match, over: groups, shares: catalogue}
       calibration-groups: {method: calibration, weight: match, categories: groups}
-      mmr-groups: {method: mmr, weight: match, categories: groups}
+      # These four pull towards equal totals. They overshoot parity before they have lost 1%, so they also get milder values.
+      elastic: {weight: [0.15, 0.3, 0.5, match]}
+      balance-groups: {method: balance, weight: [0.015, 0.03, 0.055, match], over: groups}
+      min_regularizer-groups: {method: min_regularizer, weight: [0.01, 0.02, 0.035, match], over: groups, shares: catalogue}
+      mmr-groups: {method: mmr, weight: [0.05, 0.1, match], categories: groups}
       # These aim at the groups of users, or at each user's own list.
       cpfair-users: {method: cpfair, weight: 0, user_weight: match}
       quota: {}

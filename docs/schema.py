@@ -36,6 +36,10 @@ def method(path, is_model):
         settings[name]["anyOf"].append({"const": "sweep"})
     for name in kind.match_range:
         settings[name]["anyOf"].append({"const": "match"})
+        if not is_model:
+            settings[name]["anyOf"].append(
+                {"type": "array", "items": {"anyOf": [own["properties"][name], {"const": "match"}]}}
+            )
     if is_model:
         for setting in settings.values():
             setting["anyOf"].append({"$ref": "#/$defs/Range"})

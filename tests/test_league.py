@@ -84,3 +84,15 @@ def test_the_audit_names_an_item_group_that_a_method_takes_out_of_every_list():
         repeat.groups = pd.concat([repeat.groups, pd.DataFrame(periods | {"exposure": shares})])
     ((_, finding),) = exposure_checks(gather(repeats))
     assert finding == "These are then in nobody's list: year old under ease with a (weight 1)."
+
+
+def matched(method, limit, kept, gini):
+    plan = {"match": limit, "reranker_params": {"weight": f"match {limit:.0%}"}}
+    return run(FULL * kept, reranker=method, metrics={"gini": gini}, plan=plan)
+
+
+@pytest.mark.parametrize(("stronger", "status"), [(0.6, "a real difference"), (0.85, "too little evidence")])
+def test_a_matched_method_is_fairly_beaten_unless_it_has_overshot(stronger, status):
+    runs = [run(FULL, metrics={"gini": 0.9}), matched("ours", 0.03, 0.9712, 0.7)]
+    runs += [matched("theirs", 0.03, 0.9712, 0.706), matched("theirs", 0.1, 0.903, stronger)]
+    assert decided(runs, "league").verdicts[0].status == status

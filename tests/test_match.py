@@ -58,7 +58,7 @@ def test_only_a_strength_can_be_matched(shop, rerankers, message):
 @pytest.mark.parametrize("protocol", [{}, {"order": "time", "refit": True}], ids=["random", "refit"])
 def test_each_matched_run_loses_on_validation_what_its_search_found(tmp_path, protocol):
     models = {"ease": {"l2": [200, 500]}, "damped": {"baseline": "ease", "popularity_power": "match"}}
-    rerankers = {"equity": {"weight": "match"}, "twin": {"method": "equity", "weight": [0.13, 0.17]}}
+    rerankers = {"equity": {"weight": [0.001, "match"]}, "twin": {"method": "equity", "weight": [0.13, 0.17]}}
     study = {
         "datasets": ["ml-100k"],
         "protocol": protocol | {"sample_users": 300},
@@ -73,5 +73,8 @@ def test_each_matched_run_loses_on_validation_what_its_search_found(tmp_path, pr
         found["saturated"] == (found["loss"] < 0.8 * found["limit"])
     ).all()
     assert found["saturated"].sum() <= 1 and "equity (weight match 3%)" in found.index
+    steps = workflow.table("summary").query("metric == 'ndcg' and method == 'equity'").sort_values("step")
+    assert steps["run"].tolist() == [f"equity (weight {value})" for value in (0.001, "match 3%", "match 10%")]
+    assert {"match_reranking", "match_training"} <= set(workflow.table("compute")["stage"])
     league = workflow.table("league").query("metric == 'gini' and method == 'equity'")
     assert not league["sweep_too_short"].any()

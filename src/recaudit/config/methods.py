@@ -173,13 +173,24 @@ def sweep(
             continue
         entry, mistakes = dict(entry), Mistakes()
         path, kind = find(name, entry, builtin, base, (*place, name))
-        searches = [] if losses is None else to_match(entry, kind, losses, (*place, name))
-        space = axes(with_sweeps(entry, kind), (*place, name), mistakes)
-        space |= {key: [entry[key]] for key in kind.unswept & entry.keys()}
-        for method in combinations(kind, space, limits.SWEEP, (*place, name), mistakes):
-            plain = Choice(name, path, given(method, entry), method)
-            choices += [own for own in [replace(plain, match=one) for one in searches] or [plain] if own not in choices]
+        for part in match_apart(entry):
+            searches = [] if losses is None else to_match(part, kind, losses, (*place, name))
+            space = axes(with_sweeps(part, kind), (*place, name), mistakes)
+            space |= {key: [part[key]] for key in kind.unswept & part.keys()}
+            for method in combinations(kind, space, limits.SWEEP, (*place, name), mistakes):
+                plain = Choice(name, path, given(method, part), method)
+                made = [replace(plain, match=one) for one in searches] or [plain]
+                choices += [own for own in made if own not in choices]
     return choices
+
+
+def match_apart(entry: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return an entry that has `match` within a list as two: one with the list's values, and one with the search."""
+    for key, values in entry.items():
+        if isinstance(values, list) and "match" in values:
+            listed = [value for value in values if value != "match"]
+            return [*([entry | {key: listed}] if listed else []), entry | {key: "match"}]
+    return [entry]
 
 
 def single(name: str, entry: dict[str, Any], builtin: dict[str, str], base: type, place: Place) -> Choice:

@@ -16,8 +16,10 @@ from recaudit.plan.datasets import Source
 from recaudit.plan.fits import Fits, learns
 from recaudit.plan.grid import Grid
 from recaudit.plan.pipeline import Pipeline, TrainingRows
-from recaudit.plan.steps import Step
+from recaudit.plan.steps import Step, upstream_of
 from recaudit.runs.plan import Budget, RepeatPlan, RepeatSteps
+
+SEARCHES = ("match_reranking", "match_training", "prepare_strategy", "validate")
 
 
 class Runs:
@@ -155,6 +157,7 @@ class Runs:
                     fields["rehearsal"] = steps_of(
                         earlier[evaluation], earlier[ranking], attack and earlier.get(attack)
                     )
+                fields["searches"] = [step.id for step in upstream_of([evaluation]) if step.stage in SEARCHES]
                 yield RepeatPlan(steps=steps_of(evaluation, ranking, attack), **fields)
 
 

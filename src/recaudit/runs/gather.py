@@ -32,14 +32,16 @@ def number_sweep(sweep: list[Run]) -> None:
     """Give each of one method's runs its `setting`, and its `step` in the order of those values."""
     varying = [key for key, value in sweep[0].settings.items() if any(run.settings[key] != value for run in sweep)]
 
+    def found(run: Run) -> float:
+        return float(np.mean([match.value for match in run.matches])) if run.matches else run.plan.match or 0
+
     def order(run: Run) -> list[tuple[float, str]]:
-        values = (run.plan.match if is_matched(run, key) else run.settings[key] for key in varying)
+        values = (found(run) if is_matched(run, key) else run.settings[key] for key in varying)
         return [(value, "") if isinstance(value, int | float) else (0, str(value)) for value in values]
 
     for step, run in enumerate(sorted(sweep, key=order)):
-        found = f"{np.mean([match.value for match in run.matches]):.3g}" if run.matches else ""
         shown = (
-            found if is_matched(run, key) else str(run.settings[key])
+            f"{found(run):.3g}" if is_matched(run, key) else str(run.settings[key])
             for key in run.settings
             if key in varying or is_matched(run, key)
         )

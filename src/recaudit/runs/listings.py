@@ -13,6 +13,7 @@ from recaudit.runs.naming import label_of
 from recaudit.runs.people import participation
 from recaudit.runs.repeat import Repeat
 from recaudit.runs.run import Run
+from recaudit.store import StepRecord
 
 
 def repeat_of(repeat: Repeat) -> dict[str, Any]:
@@ -89,7 +90,7 @@ def tuning_table(repeats: list[Repeat]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def compute_table(repeats: list[Repeat]) -> pd.DataFrame:
+def compute_table(repeats: list[Repeat], cached: Cached) -> pd.DataFrame:
     """Return what each stage cost when it ran. A step that repeats share counts once."""
     steps = {}
     for repeat in repeats:
@@ -98,6 +99,9 @@ def compute_table(repeats: list[Repeat]) -> pd.DataFrame:
                 record = getattr(records, role)
                 model = (repeat.plan.variant or repeat.plan.model) if role == "ranking" else ""
                 steps[step] = [repeat.plan.dataset, step.partition("/")[0], model, record.cpu_seconds, record.peak_mb]
+        for step in repeat.plan.searches:
+            record = cached.record(step, StepRecord)
+            steps[step] = [repeat.plan.dataset, step.partition("/")[0], "", record.cpu_seconds, record.peak_mb]
     table = pd.DataFrame(steps.values(), columns=["dataset", "stage", "model", "cpu_seconds", "peak_mb"])
     by_stage = table.groupby(["dataset", "stage", "model"], sort=False, as_index=False)
     return by_stage.agg(jobs=("cpu_seconds", "size"), cpu_seconds=("cpu_seconds", "sum"), peak_mb=("peak_mb", "max"))

@@ -70,6 +70,8 @@ class RepeatPlan(Record):
     steps: RepeatSteps
     rehearsal: RepeatSteps | None = None
     """Under a cutoff, the same run a horizon earlier, from which the validation results come."""
+    searches: list[str] = []
+    """The steps that found a strength or prepared an intervention. Only their cost is reported."""
 
     @property
     def used(self) -> Used:
@@ -86,7 +88,7 @@ class RepeatPlan(Record):
     @property
     def all_steps(self) -> list[str]:
         """The steps of the run and of its rehearsal."""
-        return [step for steps in (self.steps, self.rehearsal) if steps for _, step in steps if step]
+        return [step for steps in (self.steps, self.rehearsal) if steps for _, step in steps if step] + self.searches
 
 
 class EarlierPolicy(Record):

@@ -80,7 +80,7 @@ def aggregate(
             if name not in common:
                 by_k[name].append(table.assign(k=k) if len(table) else table)
     tables = common | {name: pd.concat(parts, ignore_index=True) for name, parts in by_k.items()}
-    tables["compute"] = listings.compute_table(everything)
+    tables["compute"] = listings.compute_table(everything, cached)
     return tables, listings.per_user_tables(everything), StudyRecord(plan=study, outcomes=outcomes)
 
 
@@ -113,7 +113,7 @@ def common_tables(results: StudyResults, repeats: list[Repeat], cached: Cached) 
         "participation": pd.concat(took_part, ignore_index=True),
         "rows": listings.removal_table([dataset.runs[0] for dataset in results.datasets]),
         "tuning": listings.tuning_table(repeats),
-        "compute": listings.compute_table(repeats),
+        "compute": listings.compute_table(repeats, cached),
     }
 
 

@@ -19,6 +19,8 @@ from recaudit.runs.run import Run, best_first
 from recaudit.stats.intervals import Estimate, holm
 
 NO_SETTING, WITHIN = "no setting meets the limit", "within the limit"
+OVERSHOT = 0.9
+"""A method has gone past its best if its next stronger setting gains less than this share as much."""
 
 
 class LeagueAnswer(Answer):
@@ -59,10 +61,14 @@ def is_saturated(run: Run, limit: float) -> bool:
 def could_catch_up(run: Run, sweep: list[Run], leader: Run, metric: str, limit: float) -> bool:
     """Say whether a setting between those that were tried might reach the leader's gain within the limit.
 
-    Each further loss of nDCG buys less than the one before, and no setting gains more than a stronger one.
+    Each further loss of nDCG buys less than the one before, and no setting gains more than a stronger one. But a method
+    can overshoot a balance between groups. If its mildest setting is its best, one that is milder still may be better.
     """
     gained, spent = gain(run, metric, "valid").value, loss(run, "ndcg", "valid").value
-    if gained <= 0 or run.plan.strongest or is_saturated(run, limit):
+    stronger = sorted((own for own in sweep if own is not run), key=lambda own: own.step)
+    if gained > 0 and stronger and run.step == 0 and gain(stronger[0], metric, "valid").value < OVERSHOT * gained:
+        return True
+    if gained <= 0 or run.plan.strongest or run.plan.match == limit or is_saturated(run, limit):
         return False
     beyond = [gain(own, metric, "valid").value for own in sweep if loss(own, "ndcg", "valid").value > limit]
     most = min([gained * limit / spent if spent > 0 else np.inf, *(own for own in beyond if own > gained)])

@@ -29,5 +29,8 @@ def verdict(found: LeagueAnswer) -> Verdict:
         }
     more = ""
     if found.settings_may_decide and found.status == Status.TOO_LITTLE:
-        more = "One of the two leaves part of the allowed loss unused. Write `match` in place of their values."
+        more = (
+            "One of the two may do better at a strength that was not tried. Write `match` in place of their values, "
+            "and if a stronger one does worse, add milder ones, as in `weight: [0.01, match]`."
+        )
     return Verdict(question=question, answer=answers[found.status], points={"Size": size, MORE: more})
