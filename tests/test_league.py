@@ -96,3 +96,9 @@ def test_a_matched_method_is_fairly_beaten_unless_it_has_overshot(stronger, stat
     runs = [run(FULL, metrics={"gini": 0.9}), matched("ours", 0.03, 0.9712, 0.7)]
     runs += [matched("theirs", 0.03, 0.9712, 0.706), matched("theirs", 0.1, 0.903, stronger)]
     assert decided(runs, "league").verdicts[0].status == status
+
+
+def test_the_seeds_of_a_matched_method_are_one_run_although_each_has_its_own_search():
+    plain = [run(FULL, seed=seed) for seed in (1, 2)]
+    searched = [run(FULL, reranker="a", seed=seed, plan={"searches": [f"match_reranking/{seed}"]}) for seed in (1, 2)]
+    assert [len(own.repeats) for own in gather(plain + searched)] == [2, 2]

@@ -83,7 +83,7 @@ class RepeatPlan(Record):
     @property
     def run(self) -> str:
         """What it has in common with the other repeats of its run."""
-        return self.model_dump_json(exclude={"seed", "cutoff", "steps", "rehearsal"})
+        return self.model_dump_json(exclude={"seed", "cutoff", "steps", "rehearsal", "searches"})
 
     @property
     def all_steps(self) -> list[str]:
