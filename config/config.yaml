@@ -206,7 +206,7 @@ studies:
       robust: {baseline: bpr, robust: match}
     tune: once
     rerankers:
-      # These aim at the exposure of single items, or of their providers.
+      # These aim at the exposure of single items, or of their providers. `pmmf` cannot: a budget for each item costs too much.
       fair: {share: match}
       equity: {weight: match}
       balance: {weight: match}
@@ -214,7 +214,6 @@ studies:
       cpfair: {weight: match}
       xquad: {weight: match}
       min_regularizer: {weight: match, shares: catalogue}
-      pmmf-items: {method: pmmf, weight: match, over: providers}
       elastic-items: {method: elastic, weight: match, over: providers}
       # These aim at the item groups. RSP asks for equal exposure for each item of every group, which is `catalogue`.
       pmmf: {weight: match, shares: catalogue}

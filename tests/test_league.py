@@ -102,3 +102,10 @@ def test_the_seeds_of_a_matched_method_are_one_run_although_each_has_its_own_sea
     plain = [run(FULL, seed=seed) for seed in (1, 2)]
     searched = [run(FULL, reranker="a", seed=seed, plan={"searches": [f"match_reranking/{seed}"]}) for seed in (1, 2)]
     assert [len(own.repeats) for own in gather(plain + searched)] == [2, 2]
+
+
+def test_advice_names_a_run_that_gains_more_but_too_unsteadily_to_be_chosen():
+    runs = [run(FULL, metrics={"gini": 0.9}), tried("steady", 1, 0.99, 0.85)]
+    runs += [run(FULL * 0.99, reranker="wild", metrics={"gini": 0.7}, noise=0.15)]
+    (verdict,) = decided(runs, "trade_offs").verdicts
+    assert "Use steady" in verdict.answer and verdict.points["May be better"].startswith("wild gains more")

@@ -61,6 +61,8 @@ class TradeOffAnswer(Answer):
     passed_over: str | None = None
     """A run that would be fairer, and was kept out on validation by the limits `kept_out_by`."""
     kept_out_by: list[Limit] = []
+    unsure: str | None = None
+    """A run within the limits that gains more than the chosen one in both trials, but too unsteadily to be chosen."""
 
     @property
     def outcome(self) -> str:
@@ -209,6 +211,8 @@ def recommend(family: list[Run], accuracy: str, fairness: str, questions: Questi
         elif chosen.gain_holds:
             levelled_down = chosen.for_the_others.high < 0 and not chosen.for_the_worst.low > 0
             found.status = Status.AT_OTHERS_COST if levelled_down else Status.HOLDS
+        if allowed[0] is not run and best_first([run, allowed[0]], fairness)[0] is not run:
+            found.unsure = allowed[0].label
         # The figure shows the test, where a run that validation kept out can look better and within the limit.
         fairer = takewhile(lambda other: other is not run, best_first([run, *kept_out], fairness))
         rivals = [other for other in fairer if not broken_limits(other, accuracy, questions, "test")][:1]

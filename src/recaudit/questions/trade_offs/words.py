@@ -42,6 +42,11 @@ def verdict(found: TradeOffAnswer) -> Verdict:
             else "comes nearest, but in the first trial"
         )
         points["Not chosen"] = f"{found.passed_over} {how} {listing(map(against, found.kept_out_by))}."
+    if found.unsure:
+        points["May be better"] = (
+            f"{found.unsure} gains more in both trials. It was not chosen because its gain varies too much to be sure "
+            "of it among so many runs. A study with fewer methods or more seeds would tell."
+        )
     # The overview calls nDCG the quality.
     points = {heading: text.replace("of nDCG", "of the quality") for heading, text in points.items()}
     return Verdict(question=question, answer=answer, points=points, methods=chosen.methods if chosen else [])
