@@ -94,14 +94,10 @@ def compute_table(repeats: list[Repeat], cached: Cached) -> pd.DataFrame:
     """Return what each stage cost when it ran. A step that repeats share counts once."""
     steps = {}
     for repeat in repeats:
-        for names, records in ((repeat.plan.steps, repeat.records), (repeat.plan.rehearsal, repeat.rehearsal)):
-            for role, step in (pair for pair in names or () if pair[1]):
-                record = getattr(records, role)
-                model = (repeat.plan.variant or repeat.plan.model) if role == "ranking" else ""
-                steps[step] = [repeat.plan.dataset, step.partition("/")[0], model, record.cpu_seconds, record.peak_mb]
-        for step in repeat.plan.searches:
-            record = cached.record(step, StepRecord)
-            steps[step] = [repeat.plan.dataset, step.partition("/")[0], "", record.cpu_seconds, record.peak_mb]
+        for step in repeat.plan.all_steps:
+            stage, record = step.partition("/")[0], cached.record(step, StepRecord)
+            model = (repeat.plan.variant or repeat.plan.model) if stage in ("train", "lists") else ""
+            steps[step] = [repeat.plan.dataset, stage, model, record.cpu_seconds, record.peak_mb]
     table = pd.DataFrame(steps.values(), columns=["dataset", "stage", "model", "cpu_seconds", "peak_mb"])
     by_stage = table.groupby(["dataset", "stage", "model"], sort=False, as_index=False)
     return by_stage.agg(jobs=("cpu_seconds", "size"), cpu_seconds=("cpu_seconds", "sum"), peak_mb=("peak_mb", "max"))

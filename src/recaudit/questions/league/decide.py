@@ -65,8 +65,8 @@ def could_catch_up(run: Run, sweep: list[Run], leader: Run, metric: str, limit: 
     can overshoot a balance between groups. If its mildest setting is its best, one that is milder still may be better.
     """
     gained, spent = gain(run, metric, "valid").value, loss(run, "ndcg", "valid").value
-    stronger = sorted((own for own in sweep if own is not run), key=lambda own: own.step)
-    if gained > 0 and stronger and run.step == 0 and gain(stronger[0], metric, "valid").value < OVERSHOT * gained:
+    second = next((own for own in sweep if own.step == 1), None)
+    if gained > 0 and run.step == 0 and second and gain(second, metric, "valid").value < OVERSHOT * gained:
         return True
     if gained <= 0 or run.plan.strongest or run.plan.match == limit or is_saturated(run, limit):
         return False
