@@ -220,7 +220,7 @@ studies:
       detconstsort: {strength: match}
       fair-groups: {method: fair, share: match, protected: underexposed}
       calibration-groups: {method: calibration, weight: match, categories: groups}
-      # These four pull towards equal totals. They overshoot parity before they have lost 1%, so they also get milder values.
+      # These four pull towards equal totals. That can overshoot parity at a small loss, so they also get milder values.
       elastic: {weight: [0.15, 0.3, 0.5, match]}
       balance-groups: {method: balance, weight: [0.015, 0.03, 0.055, match], over: groups}
       min_regularizer-groups: {method: min_regularizer, weight: [0.01, 0.02, 0.035, match], over: groups, shares: catalogue}
